@@ -1,0 +1,156 @@
+//! Every version, range, date and gate, each with its source. The files in `data/` describe their own fields.
+
+mod clouds;
+mod lifetime;
+mod rancher;
+mod ranges;
+mod releases;
+mod rules;
+mod sources;
+mod validate;
+mod windows;
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::Deserialize;
+
+pub use self::clouds::*;
+pub use self::lifetime::*;
+pub use self::rancher::*;
+pub use self::ranges::*;
+pub use self::releases::*;
+pub use self::rules::*;
+pub use self::sources::*;
+pub use self::windows::*;
+use crate::date::Date;
+use crate::error::InputError;
+use crate::version::Minor;
+
+const FORMAT: u32 = 1;
+
+macro_rules! embed {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../data/", $name)))),+] };
+}
+
+/// The facts that plans are made from.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Tables {
+    format: u32,
+    date: Option<Date>,
+    listings_through: Option<Minor>,
+    sources: BTreeMap<String, Source>,
+    pub rancher_lines: Vec<RancherLine>,
+    pub rancher_releases: Vec<RancherRelease>,
+    pub ranges: Vec<Range>,
+    pub releases: Vec<Release>,
+    pub etcd_stops: Vec<EtcdStop>,
+    pub kubernetes: Vec<KubernetesMinor>,
+    pub distribution_ends: Vec<DistributionEnd>,
+    pub distribution_lines: Vec<DistributionLine>,
+    pub clouds: Vec<Cloud>,
+    pub cloud_prices: Vec<CloudPrice>,
+    pub cloud_minors: Vec<CloudMinor>,
+    pub windows_releases: Vec<WindowsServer>,
+    pub windows_support: Vec<WindowsSupport>,
+    pub windows_images: Vec<WindowsImage>,
+    pub rules: Vec<RuleSource>,
+    pub gates: Vec<Gate>,
+}
+
+impl Tables {
+    fn parse(name: &str, text: &str) -> Result<Self, InputError> {
+        let tables: Self = toml::from_str(text).map_err(|error| {
+            InputError::new(error.message()).origin(name).at(text, error.span().map(|span| span.start))
+        })?;
+        if tables.format != FORMAT {
+            return Err(InputError::new(format!("it must start with `format = {FORMAT}`")).origin(name));
+        }
+        Ok(tables)
+    }
+
+    fn absorb(&mut self, other: Self) {
+        macro_rules! extend {
+            ($($table:ident)+) => { $(self.$table.extend(other.$table);)+ };
+        }
+        self.date = self.date.max(other.date);
+        self.listings_through = self.listings_through.max(other.listings_through);
+        extend!(sources rancher_lines rancher_releases ranges releases etcd_stops kubernetes distribution_ends);
+        extend!(distribution_lines clouds cloud_prices cloud_minors windows_releases windows_support windows_images);
+        extend!(rules gates);
+    }
+
+    /// Lookups are binary searches, so no file has to keep its rows in order.
+    fn sort(&mut self) {
+        self.rancher_lines.sort_by_key(|row| row.line);
+        self.rancher_releases.sort_by(|a, b| a.version.cmp(&b.version));
+        self.ranges.sort_by(|a, b| a.rancher.first.cmp(&b.rancher.first));
+        self.releases.sort_by(|a, b| (a.key(), &a.version).cmp(&(b.key(), &b.version)));
+        self.kubernetes.sort_by_key(|row| row.minor);
+        self.cloud_minors.sort_by_key(|row| (row.provider, row.minor));
+        self.windows_releases.sort_by_key(|row| (row.released, row.build));
+    }
+}
+
+/// The support matrices, release lists and rules that plans are made from.
+#[derive(Debug)]
+pub struct Catalog {
+    date: NaiveDate,
+    pub(crate) tables: Tables,
+}
+
+impl Catalog {
+    /// The name and text of each file in `data/`.
+    #[doc(hidden)]
+    pub const FILES: [(&str, &str); 10] = embed!(
+        "catalog.toml",
+        "rules.toml",
+        "rancher.toml",
+        "ranges.toml",
+        "rke1.toml",
+        "rke2.toml",
+        "k3s.toml",
+        "kubernetes.toml",
+        "clouds.toml",
+        "windows.toml"
+    );
+
+    /// Loads the catalog that is built into the program.
+    pub fn embedded() -> Self {
+        Self::from_files(Self::FILES).expect("the embedded catalog is validated by a test")
+    }
+
+    /// Loads a catalog from the name and text of each of its files.
+    #[doc(hidden)]
+    pub fn from_files<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, InputError> {
+        let mut tables = Tables::default();
+        for (name, text) in files {
+            tables.absorb(Tables::parse(name, text)?);
+        }
+        tables.sort();
+        let date = tables.date.ok_or_else(|| InputError::new("the catalog has no `date`"))?.day;
+        Ok(Self { date, tables })
+    }
+
+    /// The day on which it was last brought up to date.
+    pub fn date(&self) -> NaiveDate {
+        self.date
+    }
+}
+
+/// The run of sorted `rows` whose key is `wanted`.
+fn run<T, K: Ord>(rows: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    &rows[rows.partition_point(|row| key(row) < wanted)..rows.partition_point(|row| key(row) <= wanted)]
+}
+
+/// A value, or the word `none` where the source says that there is no such thing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OrNone<T>(pub Option<T>);
+
+impl<'de, T: std::str::FromStr<Err: std::fmt::Display>> Deserialize<'de> for OrNone<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        (text != "none").then(|| text.parse()).transpose().map(Self).map_err(serde::de::Error::custom)
+    }
+}

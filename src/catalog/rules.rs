@@ -1,0 +1,55 @@
+//! The sources of the rules, and the gates.
+
+use serde::Deserialize;
+use strum::Display;
+
+use super::{Basis, Catalog};
+use crate::finding::Rule;
+use crate::version::{Distribution, Minor, Version};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleSource {
+    pub id: Rule,
+    pub strength: Strength,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Strength {
+    Hard,
+    Policy,
+    Advice,
+}
+
+/// Something to check before the step that first reaches a version.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gate {
+    pub id: String,
+    pub rancher: Option<Version>,
+    pub kubernetes: Option<Minor>,
+    #[serde(default)]
+    pub distributions: Vec<Distribution>,
+    pub only: Option<Audience>,
+    pub text: String,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Audience {
+    Helm,
+    Local,
+    ImportedWindows,
+}
+
+impl Catalog {
+    pub(crate) fn rule(&self, rule: Rule) -> Option<&RuleSource> {
+        self.tables.rules.iter().find(|row| row.id == rule)
+    }
+}

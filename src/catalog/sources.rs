@@ -1,0 +1,38 @@
+//! Where facts come from.
+
+use serde::Deserialize;
+
+use super::Catalog;
+use crate::finding::Confidence;
+
+/// What a row rests on.
+#[derive(Debug, Deserialize)]
+pub struct Basis {
+    /// Keys of the `sources` table, the best first.
+    pub source: Vec<String>,
+    pub confidence: Confidence,
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub title: String,
+    pub url: String,
+}
+
+impl Catalog {
+    pub(crate) fn source(&self, key: &str) -> Option<Source> {
+        let thread = || {
+            let (repository, number) = key.split_once('#')?;
+            let number: u32 = number.parse().ok()?;
+            Some(Source { title: key.into(), url: format!("https://github.com/{repository}/issues/{number}") })
+        };
+        self.tables.sources.get(key).cloned().or_else(thread)
+    }
+
+    /// The address of the best source.
+    pub(crate) fn address(&self, basis: &Basis) -> String {
+        basis.source.iter().find_map(|key| self.source(key)).map(|source| source.url).unwrap_or_default()
+    }
+}

@@ -1,0 +1,203 @@
+//! What a hand edit can get wrong and the parser cannot see.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Display;
+
+use strum::IntoEnumIterator;
+
+use super::{Basis, Catalog, Range, RangeRole, Status};
+use crate::date::Date;
+use crate::finding::Rule;
+use crate::version::{Distribution, Span, Version};
+
+#[derive(Default)]
+struct Faults {
+    found: Vec<String>,
+    rows: HashSet<String>,
+    cited: BTreeSet<String>,
+}
+
+impl Faults {
+    fn require(&mut self, holds: bool, row: &str, fault: impl Display) {
+        if !holds {
+            self.found.push(format!("{row}: {fault}"));
+        }
+    }
+
+    /// Checks what every row has: a key of its own, sources that resolve, and `dates` that ascend.
+    fn row(&mut self, catalog: &Catalog, name: &str, basis: &Basis, dates: &[Option<Date>]) {
+        let is_new = self.rows.insert(name.into());
+        self.require(is_new, name, "it is there twice");
+        self.require(!basis.source.is_empty(), name, "it has no source");
+        for key in &basis.source {
+            self.require(catalog.source(key).is_some(), name, format_args!("the source `{key}` is not defined"));
+        }
+        self.cited.extend(basis.source.iter().cloned());
+        self.require(dates.iter().flatten().is_sorted(), name, "its dates are out of order");
+    }
+
+    fn spans<'a>(&mut self, name: &str, spans: impl IntoIterator<Item = Option<&'a Span>>) {
+        self.require(spans.into_iter().flatten().all(Span::is_in_order), name, "a range ends before it starts");
+    }
+}
+
+impl Catalog {
+    /// Everything that is wrong with the catalog, a line each.
+    #[doc(hidden)]
+    pub fn faults(&self) -> Vec<String> {
+        let mut faults = Faults::default();
+        self.check_rancher(&mut faults);
+        self.check_ranges(&mut faults);
+        self.check_coverage(&mut faults);
+        self.check_distributions(&mut faults);
+        self.check_clouds(&mut faults);
+        self.check_windows(&mut faults);
+        self.check_rules(&mut faults);
+        for (key, source) in &self.tables.sources {
+            faults.require(faults.cited.contains(key), key, "no row cites this source");
+            faults.require(source.url.starts_with("https://"), key, "its address cannot be opened");
+        }
+        faults.found
+    }
+
+    fn check_rancher(&self, faults: &mut Faults) {
+        for row in &self.tables.rancher_lines {
+            let name = &format!("Rancher line {}", row.line);
+            faults.row(self, name, &row.basis, &[Some(row.first_release), row.ga, row.maintenance_end, row.eol]);
+            let dates: Vec<_> = self.rancher_releases(row.line).iter().map(|release| release.date()).collect();
+            faults.require(dates.first() == Some(&Some(row.first_release)), name, "its first release has another date");
+            faults.require(dates.is_sorted(), name, "its patches' dates are missing or out of order");
+        }
+        for row in &self.tables.rancher_releases {
+            let name = &format!("Rancher {}", row.version);
+            faults.row(self, name, &row.basis, &[]);
+            faults.require(row.version.patch().is_some(), name, "it has no patch number");
+            faults.require(
+                row.unconfirmed || self.rancher_line(row.version.minor()).is_some(),
+                name,
+                "its line is missing",
+            );
+        }
+    }
+
+    fn check_ranges(&self, faults: &mut Faults) {
+        for row in &self.tables.ranges {
+            let name = &format!("range {} {} {:?}", row.rancher, row.role, row.distributions);
+            faults.row(self, name, &row.basis, &[]);
+            faults
+                .spans(name, [Some(&row.rancher), row.kubernetes.as_ref(), row.metadata.as_ref(), row.matrix.as_ref()]);
+            let is_release = |end: &Option<Version>| {
+                end.as_ref().is_some_and(|end| self.rancher_release(end).is_some() && Some(end.minor()) == row.line())
+            };
+            let are_releases = is_release(&row.rancher.first) && is_release(&row.rancher.last);
+            faults.require(are_releases, name, "its ends are not releases of one Rancher line");
+            let is_known = |end: Option<_>| end.is_some_and(|minor| self.kubernetes(minor).is_some());
+            let has_minors = is_known(row.floor()) && is_known(row.ceiling());
+            faults.require(
+                has_minors != (row.status == Status::Unsupported),
+                name,
+                "its Kubernetes minors are not known",
+            );
+            let is_inside = row.experimental.is_none_or(|minor| row.status_of(minor) == Status::Preview);
+            faults.require(is_inside, name, "its experimental minor is outside it");
+        }
+    }
+
+    /// Once a distribution has a range in some role, every later Rancher release has exactly one.
+    fn check_coverage(&self, faults: &mut Faults) {
+        for role in [RangeRole::Local, RangeRole::Downstream, RangeRole::Imported] {
+            for distribution in Distribution::SELF_HOSTED.into_iter().chain(Distribution::HOSTED) {
+                let ranges: Vec<&Range> =
+                    self.tables.ranges.iter().filter(|row| row.covers(role, distribution)).collect();
+                let counts = self.tables.rancher_releases.iter().map(|release| {
+                    (release, ranges.iter().filter(|range| range.rancher.contains(&release.version)).count())
+                });
+                for (release, count) in counts.skip_while(|&(_, count)| count == 0) {
+                    let fault = format_args!("it has {count} {role} ranges for {distribution}");
+                    faults.require(count == 1, &format!("Rancher {}", release.version), fault);
+                }
+            }
+        }
+    }
+
+    fn check_distributions(&self, faults: &mut Faults) {
+        for row in &self.tables.releases {
+            let name = &row.version.to_string();
+            faults.row(self, name, &row.basis, &[]);
+            faults.spans(name, [row.listing()]);
+            faults.require(row.version.distribution().is_some(), name, "its suffix names no distribution");
+            faults.require(row.dated_by.is_none() || row.date.is_some(), name, "it has `dated_by` and no date");
+            for end in row.listing().into_iter().flat_map(|span| span.first.iter().chain(&span.last)) {
+                let is_known = !self.rancher_releases(end.minor()).is_empty();
+                faults.require(is_known, name, format_args!("Rancher {end} is not known"));
+            }
+        }
+        for row in &self.tables.kubernetes {
+            let name = &format!("Kubernetes {}", row.minor);
+            faults.row(self, name, &row.basis, &[Some(row.released), row.active_end, row.eol]);
+        }
+        for row in &self.tables.distribution_lines {
+            let name = &format!("{} {}", row.distribution, row.minor);
+            faults.row(self, name, &row.basis, &[row.first_release, row.upstream_eol]);
+            faults.require(!self.releases(row.distribution, row.minor).is_empty(), name, "it has no releases");
+        }
+        for row in &self.tables.distribution_ends {
+            faults.row(self, &format!("end of {} (Windows: {})", row.distribution, row.windows), &row.basis, &[]);
+        }
+        for row in &self.tables.etcd_stops {
+            let name = &format!("etcd stop before {}", row.before);
+            faults.row(self, name, &row.basis, &[]);
+            faults.require(row.through.minor() < row.before, name, "it is not before that minor");
+        }
+    }
+
+    fn check_clouds(&self, faults: &mut Faults) {
+        for row in &self.tables.cloud_minors {
+            let name = &format!("{} {}", row.provider, row.minor);
+            let extended_end = row.extended_end.as_ref().and_then(|end| end.0);
+            faults.row(self, name, &row.basis, &[row.available, row.available_by, row.standard_end, extended_end]);
+            faults.require(self.kubernetes(row.minor).is_some(), name, "that Kubernetes minor is not known");
+            faults.require(self.cloud(row.provider).is_some(), name, "its provider is not in `clouds`");
+        }
+        for row in &self.tables.clouds {
+            faults.row(self, &row.provider.to_string(), &row.basis, &[]);
+        }
+        for row in &self.tables.cloud_prices {
+            faults.row(self, &format!("price of {}", row.provider), &row.basis, &[]);
+        }
+    }
+
+    fn check_windows(&self, faults: &mut Faults) {
+        let is_known = |release| self.windows_server(release).is_some();
+        for row in &self.tables.windows_releases {
+            let dates = [Some(row.released), Some(row.mainstream_end), row.extended_end.0];
+            faults.row(self, &format!("Windows {}", row.release), &row.basis, &dates);
+        }
+        for row in &self.tables.windows_support {
+            let name = &format!("Windows {} on {} under Rancher {}", row.windows, row.distribution, row.rancher);
+            faults.row(self, name, &row.basis, &[]);
+            faults.spans(name, [Some(&row.kubernetes), Some(&row.rancher)]);
+            faults.require(is_known(&row.windows), name, "that Windows release is not known");
+        }
+        for row in &self.tables.windows_images {
+            let name = &format!("image {} on host {}", row.image, row.host);
+            faults.row(self, name, &row.basis, &[]);
+            faults.require(is_known(&row.host) && is_known(&row.image), name, "a Windows release is not known");
+        }
+    }
+
+    fn check_rules(&self, faults: &mut Faults) {
+        for row in &self.tables.rules {
+            faults.row(self, &format!("rule {}", row.id), &row.basis, &[]);
+        }
+        for rule in Rule::iter().filter(|rule| rule.has_source()) {
+            faults.require(self.rule(rule).is_some(), &format!("rule {rule}"), "it has no row");
+        }
+        for row in &self.tables.gates {
+            let name = &format!("rule {}", row.id);
+            faults.row(self, name, &row.basis, &[]);
+            let guards_one = row.rancher.is_some() == row.distributions.is_empty();
+            faults.require(guards_one, name, "it needs either `rancher` or `distributions`");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Days, as users type them and as sources give them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{Datelike, Months, NaiveDate};
+
+use crate::error::InputError;
+use crate::text::{count, quoted, serde_as_text};
+
+/// Reads a day that starts with its year or names its month. `03/04/2026` could be either of two.
+pub fn parse(text: &str) -> Result<NaiveDate, InputError> {
+    const SPELLINGS: [&str; 7] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %B %Y", "%B %d, %Y", "%d-%B-%Y"];
+    SPELLINGS
+        .iter()
+        .filter_map(|spelling| NaiveDate::parse_from_str(text.trim(), spelling).ok())
+        .find(|day| (2000..=9999).contains(&day.year()))
+        .ok_or_else(|| {
+            InputError::new(format!("{} is not a date that can be read only one way", quoted(text)))
+                .help("write year, month and day, as in 2026-08-15")
+        })
+}
+
+/// `in 3 months`, `2 years ago`.
+pub fn relative(day: NaiveDate, today: NaiveDate) -> String {
+    let days = (day - today).num_days();
+    let length = match days.unsigned_abs() as usize {
+        0 => return "today".into(),
+        days @ ..90 => count(days, "day"),
+        days @ ..730 => count(days * 12 / 365, "month"),
+        days => count(days / 365, "year"),
+    };
+    if days > 0 { format!("in {length}") } else { format!("{length} ago") }
+}
+
+/// A date in the catalog. One known only to the month counts as that month's last day.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Date {
+    pub day: NaiveDate,
+    month_only: bool,
+}
+
+impl FromStr for Date {
+    type Err = chrono::ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.len() > "YYYY-MM".len() {
+            return Ok(Self { day: text.parse()?, month_only: false });
+        }
+        let first: NaiveDate = format!("{text}-01").parse()?;
+        Ok(Self { day: first + Months::new(1) - chrono::Days::new(1), month_only: true })
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.day.format(if self.month_only { "%Y-%m" } else { "%Y-%m-%d" }).fmt(f)
+    }
+}
+
+serde_as_text!(Date);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unambiguous_spelling_is_the_same_day() {
+        for text in ["2026-08-05", "2026-8-5", "2026/08/05", "2026.08.05", "20260805", " 5 aug 2026", "August 5, 2026"]
+        {
+            assert_eq!(parse(text).ok(), NaiveDate::from_ymd_opt(2026, 8, 5), "{text}");
+        }
+    }
+
+    #[test]
+    fn ambiguous_and_impossible_days_are_refused() {
+        for text in ["03/04/2026", "03-04-26", "26-08-15", "2026-02-30", "2026-08", ""] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_month_lasts_to_its_last_day() {
+        let date: Date = "2028-02".parse().unwrap();
+        assert_eq!((date.day.to_string(), date.to_string()), ("2028-02-29".into(), "2028-02".into()));
+    }
+}

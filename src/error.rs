@@ -1,0 +1,71 @@
+//! Bad input: what is wrong, where, and what to write instead.
+
+use std::fmt;
+
+use crate::text::{printable, quoted, suggest};
+
+/// Input that cannot be used. Its text is safe to print to a terminal.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InputError {
+    /// The file or flag that held the input.
+    pub origin: Option<String>,
+    /// The line in that file, from 1.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub cause: String,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+impl InputError {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self { origin: None, line: None, cause: cause.into(), help: None }
+    }
+
+    /// `word` is not one of the `choices` for a `what`.
+    pub(crate) fn unknown(what: &str, word: &str, choices: &[&str]) -> Self {
+        Self::new(format!("unknown {what} {}", quoted(word))).help(suggest(word, choices))
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn origin(self, origin: impl fmt::Display) -> Self {
+        Self { origin: Some(origin.to_string()), ..self }
+    }
+
+    /// Points at the line of `text` that holds the byte `offset`.
+    pub(crate) fn at(self, text: &str, offset: Option<usize>) -> Self {
+        let line = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        Self { line: offset.map(line), ..self }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.origin.as_deref().map(printable), self.line) {
+            (Some(origin), Some(line)) => write!(f, "{origin}:{line}: ")?,
+            (Some(origin), None) => write!(f, "{origin}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&printable(&self.cause))?;
+        match &self.help {
+            Some(help) => write!(f, "; {}", printable(help)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for InputError {}
+
+/// Reads one of an enum's words, in any letter case and with `_` or a space for `-`.
+pub(crate) fn choose<T>(what: &str, word: &str) -> Result<T, InputError>
+where
+    T: std::str::FromStr + strum::VariantNames,
+{
+    let plain = word.trim().to_lowercase().replace(['_', ' '], "-");
+    plain.parse().map_err(|_| InputError::unknown(what, word, T::VARIANTS))
+}

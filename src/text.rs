@@ -1,0 +1,94 @@
+//! Small helpers for the words that people read and type.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// Whether a character could move the cursor, start an escape sequence or reorder a line.
+pub fn is_disruptive(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with each disruptive character spelled out, so that it shows and does nothing.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_disruptive) {
+        return text.into();
+    }
+    let spell = |c: char| if is_disruptive(c) { c.escape_default().collect() } else { String::from(c) };
+    text.chars().map(spell).collect()
+}
+
+/// Something the user typed, made safe and short enough to repeat in a message.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}
+
+/// Advice for a word that is not one of `choices`: the nearest, or else all of them.
+pub fn suggest(word: &str, choices: &[&str]) -> String {
+    let word: String = word.chars().take(40).flat_map(char::to_lowercase).collect();
+    let distance = |choice: &str| strsim::damerau_levenshtein(&word, &choice.to_lowercase());
+    match choices.iter().min_by_key(|choice| distance(choice)) {
+        Some(nearest) if distance(nearest) <= nearest.len().div_ceil(3) => {
+            format!("did you mean `{nearest}`?")
+        }
+        _ => format!("write one of {}", list(choices, "or")),
+    }
+}
+
+/// `a, b and c`, with `conjunction` before the last.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.as_slice() {
+        [rest @ .., last] if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// `1 step`, `2 steps`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Serializes types through `Display` and deserializes them through `FromStr`.
+macro_rules! serde_as_text {
+    ($($name:ty),+) => {$(
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    )+};
+}
+pub(crate) use serde_as_text;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_and_direction_marks_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\u{202e}b\n"), r"a\u{1b}[2J\u{202e}b\n");
+        assert_eq!(printable("東京 café"), "東京 café");
+    }
+
+    #[test]
+    fn a_near_miss_is_suggested_and_a_far_one_gets_the_choices() {
+        assert_eq!(suggest("Verison", &["name", "version"]), "did you mean `version`?");
+        assert_eq!(suggest("colour", &["name", "version"]), "write one of name or version");
+    }
+
+    #[test]
+    fn long_input_is_cut_in_messages() {
+        assert_eq!(quoted(&"é".repeat(500)), format!("`{}…`", "é".repeat(60)));
+    }
+}

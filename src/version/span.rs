@@ -1,0 +1,84 @@
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Minor, Version};
+use crate::error::InputError;
+use crate::text::serde_as_text;
+
+/// An inclusive run of versions: `1.20..1.24`, `2.6.3..2.6`, `..2.4` or `1.22`.
+///
+/// An end without a patch takes in its whole minor, and a missing end is open.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Span {
+    pub first: Option<Version>,
+    pub last: Option<Version>,
+}
+
+impl Span {
+    /// Whether `version` is certainly older than the span.
+    pub fn starts_after(&self, version: &Version) -> bool {
+        self.first.as_ref().is_some_and(|first| precedes(version, first))
+    }
+
+    /// Whether `version` is certainly newer than the span.
+    pub fn ends_before(&self, version: &Version) -> bool {
+        self.last.as_ref().is_some_and(|last| precedes(last, version))
+    }
+
+    pub fn contains(&self, version: &Version) -> bool {
+        !self.starts_after(version) && !self.ends_before(version)
+    }
+
+    pub fn has_minor(&self, minor: Minor) -> bool {
+        self.contains(&minor.into())
+    }
+
+    /// The versions in both spans, if there are any.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let first = self.first.clone().max(other.first.clone());
+        let last = self.last.iter().chain(&other.last).min().cloned();
+        let both = Self { first, last };
+        both.is_in_order().then_some(both)
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        self.first.as_ref().is_none_or(|first| !self.ends_before(first))
+    }
+
+    /// `1.20 to 1.24`, `2.6.5 or later`.
+    pub fn in_words(&self) -> String {
+        match (&self.first, &self.last) {
+            (Some(first), Some(last)) if first == last => first.to_string(),
+            (Some(first), Some(last)) => format!("{first} to {last}"),
+            (Some(first), None) => format!("{first} or later"),
+            (None, Some(last)) => format!("up to {last}"),
+            (None, None) => "any".into(),
+        }
+    }
+}
+
+fn precedes(earlier: &Version, later: &Version) -> bool {
+    match (earlier.patch, later.patch) {
+        (Some(earlier_patch), Some(later_patch)) => (earlier.minor, earlier_patch) < (later.minor, later_patch),
+        _ => earlier.minor < later.minor,
+    }
+}
+
+impl FromStr for Span {
+    type Err = InputError;
+
+    fn from_str(text: &str) -> Result<Self, InputError> {
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        let end = |text: &str| (!text.is_empty()).then(|| text.parse()).transpose();
+        Ok(Self { first: end(first)?, last: end(last)? })
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let end = |end: &Option<Version>| end.as_ref().map(Version::to_string).unwrap_or_default();
+        write!(f, "{}..{}", end(&self.first), end(&self.last))
+    }
+}
+
+serde_as_text!(Span);

@@ -1,0 +1,43 @@
+//! The embedded catalog is sound, and a slip of the hand in it is caught.
+
+use ranchpath::Catalog;
+
+use crate::support::{CATALOG, catalog_with};
+
+#[test]
+fn the_embedded_catalog_has_no_faults() {
+    assert_eq!(CATALOG.faults(), [""; 0]);
+}
+
+#[test]
+fn every_file_in_data_is_embedded() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data")).unwrap();
+    for name in folder.map(|entry| entry.unwrap().file_name()) {
+        assert!(Catalog::FILES.iter().any(|(embedded, _)| name == *embedded), "{name:?}");
+    }
+}
+
+#[test]
+fn each_kind_of_slip_is_named() {
+    let row = r#"rancher = "2.6.5..2.6.6", role = "downstream", distributions = ["rke2"]"#;
+    for (from, to, fault) in [
+        (row, row.replace("2.6.5..", "2.6.6.."), "Rancher 2.6.5: it has 0 downstream ranges for RKE2"),
+        (row, row.replace("2.6.5..", "2.6.4.."), "Rancher 2.6.4: it has 2 downstream ranges for RKE2"),
+        (row, row.replace("..2.6.6", "..2.6.66"), "its ends are not releases of one Rancher line"),
+        (r#"kubernetes = "1.22..1.24""#, r#"kubernetes = "1.24..1.22""#.into(), "a range ends before it starts"),
+        (r#"eol = "2024-04-30""#, r#"eol = "2020-04-30""#.into(), "Rancher line 2.6: its dates are out of order"),
+        (r#"["rancher-upgrades"]"#, r#"["rancher-upgrade"]"#.into(), "the source `rancher-upgrade` is not defined"),
+        (r#""v1.22.10+rke2r1""#, r#""v1.22.10+rke2r2""#.into(), "v1.22.10+rke2r2: it is there twice"),
+        (r#"windows = "20H2""#, r#"windows = "21H2""#.into(), "that Windows release is not known"),
+    ] {
+        let faults = catalog_with(&[(from, &to)]).faults();
+        assert!(faults.iter().any(|found| found.contains(fault)), "{fault} is not among {faults:?}");
+    }
+}
+
+#[test]
+fn a_misspelled_field_is_refused_with_its_file_and_line() {
+    let text = "format = 1\nreleases = [\n  { version = \"v1.30.1+k3s1\", ectd = \"3.5.9\", source = [], confidence = \"primary\" },\n]";
+    let error = Catalog::from_files([("k3s.toml", text)]).unwrap_err().to_string();
+    assert!(error.starts_with("k3s.toml:3: unknown field `ectd`"), "{error}");
+}
