@@ -40,6 +40,13 @@ pub struct Date {
     month_only: bool,
 }
 
+impl Date {
+    /// `on 2026-07-30`, `in 2026-07`.
+    pub fn when(self) -> String {
+        format!("{} {self}", if self.month_only { "in" } else { "on" })
+    }
+}
+
 impl FromStr for Date {
     type Err = chrono::ParseError;
 

@@ -32,6 +32,11 @@ fn unreadable(error: io::Error) -> InputError {
     InputError::new(format!("cannot be read: {error}"))
 }
 
+/// Whether both paths lead to one file that exists.
+pub fn are_same(one: &Path, other: &Path) -> bool {
+    fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}
+
 /// Writes beside `path` and renames, so that a failure leaves the old contents whole.
 pub fn write(path: &Path, contents: &str) -> io::Result<()> {
     // Renaming over a symlink or a device would replace it instead of writing to it.

@@ -74,6 +74,10 @@ impl Finding {
         Self { rule: rule.to_string(), severity, text, cluster: None, step: None, source: None, confidence: None }
     }
 
+    pub(crate) fn is(&self, rule: Rule) -> bool {
+        self.rule == <&str>::from(rule)
+    }
+
     pub(crate) fn about(self, cluster: Option<&str>, step: Option<usize>) -> Self {
         Self { cluster: cluster.map(String::from), step, ..self }
     }

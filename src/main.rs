@@ -1,2 +1,5 @@
-//! The command line.
-fn main() {}
+//! The `ranchpath` program.
+
+fn main() -> std::process::ExitCode {
+    ranchpath::main()
+}

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use unicode_width::UnicodeWidthStr;
+
 /// Whether a character could move the cursor, start an escape sequence or reorder a line.
 pub fn is_disruptive(character: char) -> bool {
     character.is_control()
@@ -46,6 +48,23 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -
         [rest @ .., last] if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
     }
+}
+
+pub fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// `text`, with spaces after it to fill `width` columns of a terminal.
+pub fn pad(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+}
+
+/// The lines of `text` within `width` columns, the first after `lead` and the rest below it. No version is split.
+pub fn wrap(lead: &str, text: &str, width: usize) -> Vec<String> {
+    let indent = " ".repeat(lead.width());
+    let options = textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).into_iter().map(Cow::into_owned).collect()
 }
 
 /// `1 step`, `2 steps`.

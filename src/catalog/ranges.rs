@@ -55,6 +55,10 @@ impl Range {
         }
     }
 
+    pub fn takes(&self, minor: Minor) -> bool {
+        self.status_of(minor) != Status::Unsupported
+    }
+
     pub fn floor(&self) -> Option<Minor> {
         self.kubernetes.as_ref()?.first.as_ref().map(Version::minor)
     }

@@ -61,6 +61,11 @@ impl Release {
         self.rancher.as_ref()?.0.as_ref()
     }
 
+    /// Whether it is known that no Rancher lists it.
+    pub fn is_in_no_listing(&self) -> bool {
+        self.rancher == Some(OrNone(None))
+    }
+
     pub fn is_listed_by(&self, rancher: &Version) -> bool {
         self.listing().is_some_and(|listing| listing.contains(rancher))
     }

@@ -5,6 +5,7 @@ use strum::Display;
 
 use super::{Basis, Catalog, OrNone, Status};
 use crate::date::Date;
+use crate::text::list;
 use crate::version::{Distribution, Minor, Span, Version, WindowsRelease};
 
 #[derive(Debug, Deserialize)]
@@ -71,6 +72,13 @@ impl WindowsServer {
 }
 
 impl WindowsSupport {
+    /// `Kubernetes 1.22 or later and Rancher 2.6.5 or later`.
+    pub fn bounds_in_words(&self) -> String {
+        let bounds = [("Kubernetes", &self.kubernetes), ("Rancher", &self.rancher)];
+        let stated = bounds.iter().filter(|(_, span)| **span != Span::default());
+        list(stated.map(|(product, span)| format!("{product} {}", span.in_words())), "and")
+    }
+
     pub fn admits(&self, rancher: Option<&Version>, minor: Minor) -> bool {
         self.status != Status::Unsupported
             && self.kubernetes.has_minor(minor)

@@ -1,0 +1,32 @@
+//! `ranchpath [ESTATE]`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Answer, AsOf, Failure, is_standard_stream};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::text::quoted;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// An estate file to open, or to create when you save
+    estate: Option<PathBuf>,
+    #[command(flatten)]
+    as_of: AsOf,
+}
+
+pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+    let (path, as_of) = (arguments.estate.as_deref(), arguments.as_of.day()?);
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() || path.is_some_and(is_standard_stream) {
+        return Err(InputError::new("the app needs a terminal").help("to print a plan, run `ranchpath plan`").into());
+    }
+    if let Some(word) = path.filter(|path| path.extension().is_none() && !path.exists()) {
+        let error = InputError::new(format!("{} is neither a command nor a file", quoted(&word.to_string_lossy())));
+        return Err(error.help("run `ranchpath --help`, or name a new estate file with .toml at its end").into());
+    }
+    let _ = (catalog, as_of); // TUI
+    Ok(Answer::Done)
+}

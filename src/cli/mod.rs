@@ -1,0 +1,125 @@
+//! The command line: arguments in, an exit status out.
+
+mod app;
+mod matrix;
+mod output;
+mod plan;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use chrono::NaiveDate;
+use clap::{Args, Parser, Subcommand};
+
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Estate;
+use crate::plan::PlanError;
+use crate::text::printable;
+use crate::{date, files};
+
+/// Ordered, verified upgrade paths for Rancher, RKE1, RKE2, K3s and hosted Kubernetes.
+///
+/// Without a command, it opens the terminal app.
+#[derive(Parser)]
+#[command(name = "ranchpath", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    app: app::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the ordered path from an estate to a goal
+    Plan(Box<plan::Arguments>),
+    /// Print a support matrix, or the list of them
+    Matrix(matrix::Arguments),
+}
+
+#[derive(Args)]
+struct AsOf {
+    /// Hide releases published after this day, and judge end of life on it [default: today]
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    as_of: Option<String>,
+}
+
+impl AsOf {
+    fn day(&self) -> Result<NaiveDate, InputError> {
+        let today = || Ok(chrono::Local::now().date_naive());
+        self.as_of.as_deref().map_or_else(today, date::parse).map_err(|error| error.origin("--as-of"))
+    }
+}
+
+/// How a command that ran to its end turned out.
+enum Answer {
+    Done,
+    No,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("{0}")]
+    Unfinished(String),
+}
+
+impl From<PlanError> for Failure {
+    fn from(error: PlanError) -> Self {
+        match error {
+            PlanError::Input(error) => Self::Input(error),
+            unsound => Self::Unfinished(unsound.to_string()),
+        }
+    }
+}
+
+/// Runs the program on its own arguments.
+pub fn main() -> ExitCode {
+    const NO: u8 = 1;
+    const BAD_INPUT: u8 = 2;
+    const UNFINISHED: u8 = 3;
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            // The message repeats the arguments, which are the user's text.
+            error.to_string().lines().for_each(say);
+            return BAD_INPUT.into();
+        }
+        Err(help) => help.exit(),
+    };
+    let catalog = Catalog::embedded();
+    let outcome = match cli.command {
+        Some(Command::Plan(arguments)) => plan::run(&arguments, &catalog),
+        Some(Command::Matrix(arguments)) => matrix::run(&arguments, &catalog),
+        None => app::run(&cli.app, &catalog),
+    };
+    match outcome {
+        Ok(Answer::Done) => ExitCode::SUCCESS,
+        Ok(Answer::No) => NO.into(),
+        Err(failure) => {
+            say(&format!("error: {failure}"));
+            if matches!(failure, Failure::Input(_)) { BAD_INPUT } else { UNFINISHED }.into()
+        }
+    }
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(message));
+}
+
+fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {
+    if !is_standard_stream(path) {
+        return Estate::load(path, catalog);
+    }
+    files::read_from(io::stdin())
+        .and_then(|text| Estate::parse(&text, catalog))
+        .map_err(|error| error.origin("standard input"))
+}

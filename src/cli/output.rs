@@ -1,0 +1,66 @@
+//! Where a command's result goes, and in what form.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::{Failure, is_standard_stream, say};
+use crate::error::{InputError, choose};
+use crate::files;
+use crate::report::{Format, Layout};
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// text, markdown or json [default: by the output file's extension, or else text]
+    #[arg(long)]
+    format: Option<String>,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_standard_stream(path))
+    }
+
+    pub fn format(&self) -> Result<Format, InputError> {
+        match &self.format {
+            Some(word) => choose("format", word).map_err(|error| error.origin("--format")),
+            None => Ok(self.file().and_then(Format::of).unwrap_or(Format::Text)),
+        }
+    }
+
+    /// The terminal's width, if that is where the result goes.
+    pub fn terminal_width(&self) -> Option<usize> {
+        let is_terminal = self.file().is_none() && io::stdout().is_terminal();
+        is_terminal.then(crossterm::terminal::size)?.ok().map(|(columns, _)| columns.into()).filter(|&width| width > 0)
+    }
+
+    pub fn prose_layout(&self, is_brief: bool) -> Layout {
+        let comfortable = Layout::default().width;
+        Layout { width: self.terminal_width().unwrap_or(comfortable).min(comfortable), is_brief }
+    }
+
+    /// `input` is the file that the result was made from, which it must not replace.
+    pub fn deliver(&self, result: &str, input: Option<&Path>) -> Result<(), Failure> {
+        let Some(file) = self.file() else {
+            let mut stdout = io::stdout().lock();
+            return match stdout.write_all(result.as_bytes()).and_then(|()| stdout.flush()) {
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                    Err(Failure::Unfinished(format!("cannot write to standard output: {error}")))
+                }
+                _ => Ok(()),
+            };
+        };
+        if input.is_some_and(|input| files::are_same(input, file)) {
+            return Err(InputError::new("this is the estate file").help("name another").origin("--output").into());
+        }
+        files::write(file, result)
+            .map_err(|error| Failure::Unfinished(format!("cannot write {}: {error}", file.display())))?;
+        say(&format!("Wrote {}", file.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! `ranchpath plan`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::output::Output;
+use super::{Answer, AsOf, Failure, read_estate};
+use crate::catalog::Catalog;
+use crate::error::{InputError, choose};
+use crate::estate::{Draft, Estate, FieldError, Key, Roster};
+use crate::goal::Goal;
+use crate::plan::{PlanOptions, Verdict, plan};
+use crate::report;
+use crate::text::quoted;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ranchpath plan estate.toml -o upgrade-plan.md
+  ranchpath plan --rancher 2.5.9 --cluster rke1:1.19:windows=2019 --goal leave-rke1
+  ranchpath plan --rancher 2.8.5 --local k3s:1.27 --cluster shop=rke2:v1.26.15+rke2r1 --to-rancher 2.11")]
+pub struct Arguments {
+    /// An estate file, or - for standard input
+    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    estate: Option<PathBuf>,
+    #[command(flatten)]
+    as_of: AsOf,
+    /// Print one line for each step, without reasons (text only)
+    #[arg(long)]
+    brief: bool,
+    #[command(flatten)]
+    flags: EstateFlags,
+    #[command(flatten)]
+    goal: GoalFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The estate, without a file")]
+struct EstateFlags {
+    /// The Rancher that runs now
+    #[arg(long, value_name = "VERSION")]
+    rancher: Option<String>,
+    /// community or prime; it also overrides the file's [default: community]
+    #[arg(long)]
+    edition: Option<String>,
+    /// helm or docker [default: helm]
+    #[arg(long, requires = "rancher")]
+    install: Option<String>,
+    /// The cluster that Rancher runs on
+    #[arg(long, value_name = "SPEC")]
+    local: Option<String>,
+    /// A cluster, as [NAME=]DISTRIBUTION:VERSION[:KEY=VALUE]...; it repeats
+    #[arg(long, value_name = "SPEC")]
+    cluster: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The goal")]
+struct GoalFlags {
+    /// latest, supported or leave-rke1 [default: the file's, or else latest]
+    #[arg(long)]
+    goal: Option<String>,
+    /// A Rancher line or release to reach
+    #[arg(long, value_name = "VERSION")]
+    to_rancher: Option<String>,
+    /// A Kubernetes minor for every cluster to reach
+    #[arg(long, value_name = "MINOR")]
+    to_kubernetes: Option<String>,
+    /// How many days the goal `supported` looks ahead [default: 90]
+    #[arg(long, value_name = "DAYS")]
+    within: Option<String>,
+    /// The way off RKE1: in-place
+    #[arg(long)]
+    route: Option<String>,
+}
+
+pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+    let format = arguments.output.format()?;
+    let mut estate = match &arguments.estate {
+        Some(path) => read_estate(path, catalog)?,
+        None => arguments.flags.estate(catalog)?,
+    };
+    if estate.is_empty() {
+        let error = InputError::new("there is no Rancher and no cluster to plan for");
+        return Err(match &arguments.estate {
+            Some(path) => error.help("add a [rancher] or a [[cluster]] table").origin(path.display()),
+            None => error.help("name an estate file, or give --rancher and --cluster"),
+        }
+        .into());
+    }
+    if let Some(word) = &arguments.flags.edition {
+        let no_rancher = InputError::new("there is no Rancher to have an edition").help("give its version");
+        let rancher = estate.rancher.as_mut().ok_or(no_rancher.origin("--edition"))?;
+        rancher.edition = choose("edition", word).map_err(|error| error.origin("--edition"))?;
+    }
+    if let Some(word) = &arguments.goal.route {
+        estate.intent.route = choose("route", word).map_err(|error| error.origin("--route"))?;
+    }
+    let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
+    let plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
+    let result = report::plan(&plan, format, arguments.output.prose_layout(arguments.brief));
+    arguments.output.deliver(&result, arguments.estate.as_deref())?;
+    Ok(if plan.verdict == Verdict::Blocked { Answer::No } else { Answer::Done })
+}
+
+/// The error, with the flag that stands for its field.
+fn in_flag(FieldError { key, error }: FieldError) -> InputError {
+    error.origin(if key == Key::Version { "--rancher".into() } else { format!("--{key}").replace('_', "-") })
+}
+
+impl EstateFlags {
+    fn estate(&self, catalog: &Catalog) -> Result<Estate, InputError> {
+        let draft =
+            |version| Draft::default().with(Key::Version, Some(version)).with(Key::Install, self.install.as_ref());
+        let rancher = self.rancher.as_ref().map(|version| draft(version).rancher()).transpose().map_err(in_flag)?;
+        let mut roster = Roster::new(rancher.is_some());
+        let local = self.local.iter().map(|spec| ("--local", spec, "local".into()));
+        let others = (1..).zip(&self.cluster).map(|(number, spec)| ("--cluster", spec, format!("cluster-{number}")));
+        let clusters = local.chain(others).map(|(flag, spec, default_name): (_, _, String)| {
+            let in_spec = |error: InputError| error.origin(format!("{flag} {}", quoted(spec)));
+            let mut draft = Draft::from_spec(spec).map_err(in_spec)?;
+            if draft.get(Key::Name).is_none() {
+                draft.set(Key::Name, &default_name);
+            }
+            if flag == "--local" {
+                draft.set(Key::Local, "true");
+            }
+            let cluster = draft.cluster(catalog).and_then(|cluster| roster.admit(&cluster).map(|()| cluster));
+            cluster.map_err(|fault| in_spec(fault.error))
+        });
+        Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, rancher, ..Estate::default() })
+    }
+}
+
+impl GoalFlags {
+    /// The goal that the flags name, or else `stored`. `--within` applies to either.
+    fn over(&self, stored: Option<&Goal>) -> Result<Option<Goal>, InputError> {
+        let mut draft = Draft::default();
+        for (key, flag) in
+            [(Key::Goal, &self.goal), (Key::ToRancher, &self.to_rancher), (Key::ToKubernetes, &self.to_kubernetes)]
+        {
+            // An unset shell variable must not turn a modest goal into `latest`.
+            if flag.as_ref().is_some_and(|text| text.trim().is_empty()) {
+                return Err(in_flag(
+                    key.fault(InputError::new("it is empty").help("give it a value, or leave it out")),
+                ));
+            }
+            draft = draft.with(key, flag.as_ref());
+        }
+        if draft == Draft::default() {
+            draft = stored.map(Draft::from).unwrap_or_default();
+        }
+        if let Some(days) = &self.within {
+            draft.set(Key::Within, days);
+        }
+        draft.goal().map_err(in_flag)
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads the estate file. No message repeats a line of it, since the wrong file may hold credentials.
+
+use std::ops::Range;
+
+use toml_edit::{Document, Item, TableLike, Value};
+
+use super::{Cluster, Draft, Estate, FORMAT, FieldError, Key, Roster};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::text::quoted;
+use crate::version::Distribution;
+
+type Place = Option<Range<usize>>;
+
+const SECTIONS: [&str; 4] = ["format", "rancher", "cluster", "plan"];
+const SUCCESSOR: &str = "successor";
+
+pub fn parse(text: &str, catalog: &Catalog) -> Result<Estate, InputError> {
+    let reader = Reader { text, catalog };
+    let document = Document::parse(text).map_err(|error| {
+        let cause = InputError::new(format!("not valid TOML: {}", error.message().trim()));
+        reader.at(error.span(), cause.help(r#"write each key once, with its value in quotes: version = "1.30.4""#))
+    })?;
+    reader.estate(document.as_table())
+}
+
+/// The entry of `table` that spells `name`, in any letter case.
+pub(super) fn find<'a>(table: &'a dyn TableLike, name: &str) -> Option<(&'a str, &'a Item)> {
+    table.iter().find(|(word, _)| word.eq_ignore_ascii_case(name))
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    catalog: &'a Catalog,
+}
+
+/// One table's fields, and where each stands in the file.
+struct Section {
+    draft: Draft,
+    start: Place,
+    places: Vec<(Key, Place)>,
+}
+
+impl Reader<'_> {
+    fn at(&self, place: Place, error: InputError) -> InputError {
+        error.at(self.text, place.map(|span| span.start))
+    }
+
+    fn locate(&self, section: &Section, fault: FieldError) -> InputError {
+        let place = section.places.iter().find(|(key, _)| *key == fault.key).and_then(|(_, place)| place.clone());
+        self.at(place.or(section.start.clone()), fault.error)
+    }
+
+    fn estate(&self, root: &dyn TableLike) -> Result<Estate, InputError> {
+        // The format comes first: a newer one may have keys that would otherwise be called unknown.
+        if let Some((_, format)) = find(root, "format") {
+            self.format(format)?;
+        }
+        self.known_keys(root, &SECTIONS)?;
+        let mut estate = Estate::default();
+        if let Some((_, item)) = find(root, "rancher") {
+            let section = self.section(self.table(item, "[rancher]")?, item.span(), Key::RANCHER, None)?;
+            estate.rancher = Some(section.draft.rancher().map_err(|fault| self.locate(&section, fault))?);
+        }
+        if let Some((_, item)) = find(root, "cluster") {
+            let mut roster = Roster::new(estate.rancher.is_some());
+            for (table, start) in self.tables(item)? {
+                estate.clusters.push(self.cluster(table, start, &mut roster)?);
+            }
+        }
+        if let Some((_, item)) = find(root, "plan") {
+            let section = self.section(self.table(item, "[plan]")?, item.span(), Key::PLAN, None)?;
+            estate.intent = section.draft.intent().map_err(|fault| self.locate(&section, fault))?;
+        }
+        Ok(estate)
+    }
+
+    fn format(&self, item: &Item) -> Result<(), InputError> {
+        let error = match item.as_integer().or_else(|| item.as_str()?.parse().ok()) {
+            Some(FORMAT) => return Ok(()),
+            Some(newer) if newer > FORMAT => {
+                InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath")
+            }
+            _ => InputError::new("there is no such format").help(format!("write format = {FORMAT}")),
+        };
+        Err(self.at(item.span(), error))
+    }
+
+    fn cluster(&self, table: &dyn TableLike, start: Place, roster: &mut Roster) -> Result<Cluster, InputError> {
+        let section = self.section(table, start, Key::CLUSTER, Some(SUCCESSOR))?;
+        let mut cluster = section.draft.cluster(self.catalog).map_err(|fault| self.locate(&section, fault))?;
+        roster.admit(&cluster).map_err(|fault| self.locate(&section, fault))?;
+        if let Some((_, item)) = find(table, SUCCESSOR) {
+            if cluster.distribution != Some(Distribution::Rke1) {
+                let error = InputError::new("only an RKE1 cluster has a successor");
+                return Err(self.at(item.span(), error.help("remove it once the old cluster is retired")));
+            }
+            let section = self.section(self.table(item, "[cluster.successor]")?, item.span(), Key::SUCCESSOR, None)?;
+            cluster.successor =
+                Some(section.draft.successor(self.catalog).map_err(|fault| self.locate(&section, fault))?);
+        }
+        Ok(cluster)
+    }
+
+    fn table<'t>(&self, item: &'t Item, header: &str) -> Result<&'t dyn TableLike, InputError> {
+        item.as_table_like().ok_or_else(|| self.not_a_table(item.span(), header))
+    }
+
+    fn tables<'t>(&self, item: &'t Item) -> Result<Vec<(&'t dyn TableLike, Place)>, InputError> {
+        let refuse = |place| self.not_a_table(place, "[[cluster]]");
+        match item {
+            Item::ArrayOfTables(tables) => Ok(tables.iter().map(|table| (table as _, table.span())).collect()),
+            Item::Value(Value::Array(values)) => (values.iter())
+                .map(|value| Ok((value.as_inline_table().ok_or_else(|| refuse(value.span()))? as _, value.span())))
+                .collect(),
+            _ => Ok(vec![(item.as_table_like().ok_or_else(|| refuse(item.span()))?, item.span())]),
+        }
+    }
+
+    fn not_a_table(&self, place: Place, header: &str) -> InputError {
+        let help = format!("write {header} on a line of its own, with its keys below it");
+        self.at(place, InputError::new(format!("a {header} table is needed here")).help(help))
+    }
+
+    /// Refuses a key that is not one of `names`, or that repeats another in a different spelling.
+    fn known_keys(&self, table: &dyn TableLike, names: &[&str]) -> Result<(), InputError> {
+        let mut seen = Vec::new();
+        for (word, _) in table.iter() {
+            let plain = word.to_ascii_lowercase().replace('-', "_");
+            let error = if !names.contains(&plain.as_str()) {
+                InputError::unknown("key", word, names)
+            } else if seen.contains(&plain) {
+                InputError::new(format!("`{plain}` is there in two spellings")).help("spell it one way")
+            } else {
+                seen.push(plain);
+                continue;
+            };
+            return Err(self.at(table.key(word).and_then(toml_edit::Key::span), error));
+        }
+        Ok(())
+    }
+
+    fn section(
+        &self,
+        table: &dyn TableLike,
+        start: Place,
+        keys: &[Key],
+        child: Option<&'static str>,
+    ) -> Result<Section, InputError> {
+        let names: Vec<&str> = keys.iter().map(<&str>::from).chain(child).collect();
+        self.known_keys(table, &names)?;
+        let mut section = Section { draft: Draft::default(), start, places: Vec::new() };
+        for (word, item) in table.iter() {
+            let Some(&key) = keys.iter().find(|key| key.is(word)) else { continue };
+            let text = match item.as_value() {
+                Some(Value::Array(values)) if matches!(key, Key::Windows | Key::Done) => {
+                    values.iter().map(|value| self.scalar(key, value)).collect::<Result<Vec<_>, _>>()?.join("\n")
+                }
+                Some(value) => self.scalar(key, value)?,
+                None => return Err(self.not_a_scalar(key, item.span())),
+            };
+            section.draft.set(key, &text);
+            section.places.push((key, item.span()));
+        }
+        Ok(section)
+    }
+
+    fn scalar(&self, key: Key, value: &Value) -> Result<String, InputError> {
+        let written = || value.span().and_then(|span| self.text.get(span)).unwrap_or_default();
+        match value {
+            Value::String(text) => Ok(text.value().clone()),
+            Value::Integer(_) | Value::Boolean(_) => Ok(written().into()),
+            Value::Float(number) => {
+                let cause =
+                    format!("without quotes, TOML reads {} as the number {}", quoted(written()), number.value());
+                let help = format!("write {}", quoted(&format!("{key} = \"{}\"", written())));
+                Err(self.at(value.span(), InputError::new(cause).help(help)))
+            }
+            _ => Err(self.not_a_scalar(key, value.span())),
+        }
+    }
+
+    fn not_a_scalar(&self, key: Key, place: Place) -> InputError {
+        self.at(place, InputError::new(format!("`{key}` takes one value")).help("write it in quotes"))
+    }
+}

@@ -1,0 +1,35 @@
+//! A cluster in one word: `[NAME=]DISTRIBUTION:VERSION[:KEY=VALUE]...`.
+
+use super::{Draft, Key};
+use crate::error::InputError;
+use crate::text::quoted;
+
+impl Draft {
+    pub fn from_spec(spec: &str) -> Result<Self, InputError> {
+        let malformed = |cause: String| {
+            InputError::new(cause)
+                .help("write [NAME=]DISTRIBUTION:VERSION[:KEY=VALUE], as in shop=rke1:1.19:windows=2019")
+        };
+        let mut parts = spec.split(':');
+        let (Some(head), Some(version)) = (parts.next(), parts.next()) else {
+            return Err(malformed(format!("{} has no `:` before a version", quoted(spec))));
+        };
+        let (name, distribution) = head.rsplit_once('=').unwrap_or(("", head));
+        let mut draft = Self::default();
+        draft.set(Key::Name, name);
+        draft.set(Key::Distribution, distribution);
+        draft.set(Key::Version, version);
+        for part in parts.filter(|part| !part.trim().is_empty()) {
+            let (word, value) =
+                part.split_once('=').ok_or_else(|| malformed(format!("{} has no `=`", quoted(part))))?;
+            let key = Key::among(Key::CLUSTER, word)?;
+            if draft.get(key).is_some() {
+                return Err(
+                    InputError::new(format!("`{key}` is given twice")).help("give it once, with commas for a list")
+                );
+            }
+            draft.set(key, value);
+        }
+        Ok(draft)
+    }
+}

@@ -1,0 +1,71 @@
+//! Kubernetes on EKS, AKS and GKE.
+
+use super::{Cell, Grid, Mark, Matrix, Row, View};
+use crate::catalog::{OrNone, Phase};
+use crate::estate::{Draft, Key};
+use crate::version::{Distribution, Minor};
+
+pub fn matrices() -> Vec<Matrix> {
+    vec![Matrix::new("clouds", "EKS, AKS and GKE dates", grid)]
+}
+
+fn grid<'a>(view: View<'a, '_>) -> Grid<'a> {
+    let is_anywhere =
+        |minor: &Minor| Distribution::HOSTED.iter().any(|&it| view.catalog.cloud_minor(it, *minor).is_some());
+    let minors =
+        view.catalog.tables.kubernetes.iter().rev().filter(|row| row.released.day <= view.as_of).map(|row| row.minor);
+    let row = |minor| Row::new(minor, Distribution::HOSTED.map(|provider| cell(view, provider, minor)).into());
+    Grid {
+        corner: "Kubernetes",
+        columns: Distribution::HOSTED.map(|provider| provider.to_string()).into(),
+        rows: minors.filter(is_anywhere).map(row).collect(),
+        legend: &[
+            (Mark::Supported, "standard until"),
+            (Mark::Extended, "extended until"),
+            (Mark::Ended, "retired"),
+            (Mark::Planned, "expected"),
+            (Mark::Unknown, "unknown"),
+        ],
+    }
+}
+
+fn cell<'a>(view: View<'a, '_>, provider: Distribution, minor: Minor) -> Cell<'a> {
+    let Some(row) = view.catalog.cloud_minor(provider, minor) else {
+        return Cell {
+            details: vec![format!("{provider} {minor} is not in the catalog.")],
+            ..Cell::marked(Mark::Unknown)
+        };
+    };
+    let phase = view.catalog.phase(row, view.as_of);
+    let (mark, date, verdict) = match phase {
+        Phase::NotYet => (Mark::Planned, row.available, "is not known to be offered yet"),
+        Phase::Standard => (Mark::Supported, row.standard_end, "is in standard support"),
+        Phase::Extended { until } => (Mark::Extended, Some(until), "is in extended support"),
+        Phase::Retired { since } => (Mark::Ended, Some(since), "is retired"),
+        Phase::Unknown => (Mark::Unknown, None, "is past standard support, and may be retired"),
+    };
+    let mut details = vec![
+        format!("{provider} {minor} {verdict}."),
+        row.available_by
+            .map_or_else(|| view.dated("Offered from", row.available), |by| view.dated("Offered by", Some(by))),
+        view.dated("End of standard support", row.standard_end),
+        match row.extended_end {
+            Some(OrNone(None)) => "It has no extended support.".into(),
+            ref end => view.dated("End of extended support", end.as_ref().and_then(|end| end.0)),
+        },
+    ];
+    let mut bases = vec![&row.basis];
+    let price = view.catalog.tables.cloud_prices.iter().find(|price| price.provider == provider);
+    if let Some(price) = price.filter(|_| mark == Mark::Extended) {
+        details.push(format!("Its list price is ${} an hour, in place of ${}.", price.extended, price.standard));
+        bases.push(&price.basis);
+    }
+    Cell {
+        text: date.map(|date| date.to_string()).unwrap_or_default(),
+        clusters: view.clusters(|it| it.distribution == Some(provider) && it.minor() == Some(minor)),
+        seed: Some(Draft::default().with(Key::Distribution, Some(provider.key())).with(Key::Version, Some(minor))),
+        details,
+        bases,
+        ..Cell::marked(mark)
+    }
+}

@@ -1,0 +1,90 @@
+//! The shape that several matrices share: Rancher's lines, which open into patches, by Kubernetes minor.
+
+use super::{Cell, Grid, Mark, Row, View};
+use crate::catalog::{Editions, RancherRelease, Range};
+use crate::estate::Cluster;
+use crate::version::{Minor, Version};
+
+pub struct ByLine<'a, C, M> {
+    /// The ranges that set the lines and minors to show.
+    pub ranges: Vec<&'a Range>,
+    pub legend: &'static [(Mark, &'static str)],
+    /// The cell for one release and minor. Its first detail says what holds, without naming the release.
+    pub cell: C,
+    /// Whether a cluster of the user's belongs in this matrix.
+    pub shows: M,
+}
+
+impl<'a, C: Fn(&Version, Minor) -> Cell<'a>, M: Fn(&Cluster) -> bool> ByLine<'a, C, M> {
+    pub fn grid(&self, view: View<'a, '_>) -> Grid<'a> {
+        let first_line = self.ranges.iter().filter_map(|range| range.line()).min();
+        let is_shown =
+            |release: &&RancherRelease| Some(release.version.minor()) >= first_line && release.is_out_by(view.as_of);
+        let releases: Vec<&RancherRelease> =
+            view.catalog.tables.rancher_releases.iter().rev().filter(is_shown).collect();
+        let is_out = |range: &&&Range| releases.iter().any(|release| range.rancher.contains(&release.version));
+        let is_taken = |minor: &Minor| self.ranges.iter().filter(is_out).any(|range| range.takes(*minor));
+        let minors: Vec<Minor> = view.catalog.tables.kubernetes.iter().map(|row| row.minor).filter(is_taken).collect();
+        let lines = releases.chunk_by(|a, b| a.version.minor() == b.version.minor());
+        Grid {
+            corner: "Rancher",
+            columns: minors.iter().map(Minor::to_string).collect(),
+            rows: lines.map(|releases| self.line(view, releases, &minors)).collect(),
+            legend: self.legend,
+        }
+    }
+
+    /// `releases` are those of one line, newest first.
+    fn line(&self, view: View<'a, '_>, releases: &[&RancherRelease], minors: &[Minor]) -> Row<'a> {
+        let line = releases[0].version.minor();
+        let own = view.estate.rancher.as_ref().map(|rancher| &rancher.version).filter(|own| own.minor() == line);
+        let mut row = Row::new(line, Vec::new());
+        row.patches = releases.iter().map(|release| Row::new(label(release), Vec::new())).collect();
+        for &minor in minors {
+            let at_minor = |cluster: &Cluster| cluster.minor() == Some(minor);
+            let clusters =
+                own.map(|_| view.clusters(|cluster| at_minor(cluster) && (self.shows)(cluster))).unwrap_or_default();
+            let dates = [
+                view.dated(&format!("End of life of Rancher {line}"), view.catalog.rancher_lifetime(line).end()),
+                view.dated(
+                    &format!("End of life of Kubernetes {minor}"),
+                    view.catalog.kubernetes_lifetime(minor).end(),
+                ),
+            ];
+            let finish = |mut cell: Cell<'a>, patches: String, clusters: &[String]| {
+                if let Some(main) = cell.details.first_mut() {
+                    *main = format!("Rancher {patches}: {main}");
+                }
+                cell.details.extend(dates.clone());
+                Cell { clusters: clusters.to_vec(), ..cell }
+            };
+            let cells: Vec<Cell> = releases.iter().map(|release| (self.cell)(&release.version, minor)).collect();
+            let best = cells.iter().min_by_key(|cell| cell.mark).cloned().unwrap_or_default();
+            let alike: Vec<&Version> = releases
+                .iter()
+                .zip(&cells)
+                .filter(|(_, cell)| cell.mark == best.mark)
+                .map(|(it, _)| &it.version)
+                .collect();
+            let patches = match alike[..] {
+                [newest, .., oldest] if alike.len() < releases.len() => format!("{oldest} to {newest}"),
+                [only] => only.to_string(),
+                _ => line.to_string(),
+            };
+            row.cells.push(finish(Cell { is_partial: alike.len() < releases.len(), ..best }, patches, &clusters));
+            for ((patch, release), cell) in row.patches.iter_mut().zip(releases).zip(cells) {
+                let is_own = own.is_some_and(|own| own.patch() == release.version.patch());
+                patch.cells.push(finish(cell, release.version.to_string(), if is_own { &clusters } else { &[] }));
+            }
+        }
+        row
+    }
+}
+
+fn label(release: &RancherRelease) -> String {
+    match release.editions {
+        _ if release.unconfirmed => format!("{} ?", release.version),
+        Some(Editions::PrimeOnly) => format!("{} Prime", release.version),
+        _ => release.version.to_string(),
+    }
+}

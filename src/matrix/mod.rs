@@ -1,0 +1,99 @@
+//! The support matrices, as data for the command line and the app to draw. Each file here offers some.
+
+mod clouds;
+mod grid;
+mod lifecycles;
+mod lines;
+mod overlap;
+mod ranges;
+mod releases;
+mod windows;
+
+use chrono::NaiveDate;
+
+pub use self::grid::{Cell, Grid, Mark, Row};
+use crate::catalog::{Catalog, Lifetime};
+use crate::date::{Date, relative};
+use crate::error::InputError;
+use crate::estate::{Cluster, Estate};
+
+/// What the matrices are drawn from.
+#[derive(Clone, Copy)]
+pub struct View<'a, 'e> {
+    pub catalog: &'a Catalog,
+    pub estate: &'e Estate,
+    pub as_of: NaiveDate,
+}
+
+type Build = dyn for<'a> Fn(View<'a, '_>) -> Grid<'a>;
+
+pub struct Matrix {
+    pub name: String,
+    pub title: String,
+    build: Box<Build>,
+}
+
+/// Every matrix, the most asked for first.
+pub fn all() -> Vec<Matrix> {
+    let offered = [
+        ranges::self_hosted(),
+        overlap::matrices(),
+        windows::matrices(),
+        clouds::matrices(),
+        lifecycles::matrices(),
+        ranges::others(),
+        releases::matrices(),
+    ];
+    offered.into_iter().flatten().collect()
+}
+
+pub fn named(name: &str) -> Result<Matrix, InputError> {
+    let mut all = all();
+    match all.iter().position(|matrix| matrix.name.eq_ignore_ascii_case(&name.trim().replace(['_', ' '], "-"))) {
+        Some(index) => Ok(all.swap_remove(index)),
+        None => Err(InputError::unknown("matrix", name, &all.iter().map(|matrix| &*matrix.name).collect::<Vec<_>>())),
+    }
+}
+
+impl Matrix {
+    fn new(
+        name: impl Into<String>,
+        title: impl Into<String>,
+        build: impl for<'a> Fn(View<'a, '_>) -> Grid<'a> + 'static,
+    ) -> Self {
+        Self { name: name.into(), title: title.into(), build: Box::new(build) }
+    }
+
+    pub fn grid<'a>(&self, view: View<'a, '_>) -> Grid<'a> {
+        (self.build)(view)
+    }
+}
+
+impl View<'_, '_> {
+    /// The names of the user's clusters that `matches`.
+    fn clusters(&self, matches: impl Fn(&Cluster) -> bool) -> Vec<String> {
+        self.estate.clusters.iter().filter(|cluster| matches(cluster)).map(|cluster| cluster.name.clone()).collect()
+    }
+
+    fn mark(&self, lifetime: Lifetime) -> Mark {
+        match lifetime.is_over(self.as_of) {
+            Some(false) => Mark::Supported,
+            Some(true) => Mark::Ended,
+            None => Mark::Unknown,
+        }
+    }
+
+    /// A cell such as `● in 8 months`.
+    fn time_left<'a>(&self, lifetime: Lifetime) -> Cell<'a> {
+        let text = lifetime.end().map_or("no date yet".into(), |end| relative(end.day, self.as_of));
+        Cell { mark: Some(self.mark(lifetime)), ..Cell::text(text) }
+    }
+
+    /// `End of life: 2024-04-30 (2 years ago).`
+    fn dated(&self, what: &str, date: Option<Date>) -> String {
+        match date {
+            Some(date) => format!("{what}: {date} ({}).", relative(date.day, self.as_of)),
+            None => format!("{what}: not known."),
+        }
+    }
+}

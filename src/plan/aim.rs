@@ -1,0 +1,112 @@
+//! What a goal asks of Rancher and of each cluster.
+
+use std::iter::successors;
+
+use chrono::{Days, NaiveDate};
+
+use crate::catalog::Lifetime;
+use crate::error::InputError;
+use crate::goal::{Goal, Targets};
+use crate::rules::{Rules, State};
+use crate::version::{Minor, Version};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Aim<'a> {
+    pub goal: &'a Goal,
+    /// The day on which everything has to be in support still.
+    pub through: Option<NaiveDate>,
+    pub rancher: Option<&'a Version>,
+    pub kubernetes: Option<Minor>,
+}
+
+impl<'a> Aim<'a> {
+    pub fn new(goal: &'a Goal, as_of: NaiveDate) -> Self {
+        let aim = Self { goal, through: None, rancher: None, kubernetes: None };
+        match goal {
+            Goal::Latest | Goal::LeaveRke1 => aim,
+            Goal::Supported { within } => {
+                Self { through: as_of.checked_add_days(Days::new(u64::from(*within) + 1)), ..aim }
+            }
+            Goal::Versions(Targets { rancher, kubernetes }) => {
+                Self { rancher: rancher.as_ref(), kubernetes: *kubernetes, ..aim }
+            }
+        }
+    }
+
+    /// Whether it asks for as much as can be had, and so is never out of reach.
+    pub fn is_open_ended(&self) -> bool {
+        *self.goal == Goal::Latest
+    }
+
+    /// Refuses a goal that names nothing in the estate, or that everything is past.
+    pub fn require_ahead<'s>(&self, rules: &Rules, states: impl Iterator<Item = &'s State>) -> Result<(), InputError> {
+        let rancher = match (self.rancher, &rules.rancher) {
+            (Some(target), None) => {
+                let error = InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"));
+                return Err(error.help("give the version of Rancher that runs now"));
+            }
+            (Some(target), Some(now)) => Some((now > target && !target.could_be(now), format!("Rancher is at {now}"))),
+            (None, _) => None,
+        };
+        let oldest = self.kubernetes.zip(states.map(State::minor).min());
+        let kubernetes = oldest.map(|(target, oldest)| (oldest > target, format!("the oldest cluster is at {oldest}")));
+        let (are_past, facts): (Vec<bool>, Vec<String>) = rancher.into_iter().chain(kubernetes).unzip();
+        if !facts.is_empty() && are_past.iter().all(|&is_past| is_past) {
+            let error = InputError::new(format!("the goal, {}, lies behind: {}", self.goal, facts.join(" and ")));
+            return Err(
+                error.help("name a later version, since going back is a restore from backup and not an upgrade")
+            );
+        }
+        Ok(())
+    }
+
+    /// The release on which Rancher is to end its time in a line.
+    pub fn last_of_line(&self, rules: &Rules, line: Minor) -> Option<Version> {
+        let named = self.rancher.filter(|named| named.minor() == line);
+        if let Some(exact) = named.filter(|named| named.patch().is_some()) {
+            return Some(exact.bare());
+        }
+        let newest =
+            rules.sound_ranchers(line).next_back().or_else(|| named.and(rules.obtainable_ranchers(line).next_back()));
+        newest.map(|release| release.version.clone())
+    }
+
+    /// How far Rancher is from the goal. Only zero and the order mean anything.
+    pub fn rancher_shortfall(&self, rules: &Rules) -> u32 {
+        let Some(now) = &rules.rancher else { return 0 };
+        match self.rancher {
+            Some(target) if now.minor() <= target.minor() => {
+                let is_behind = self.last_of_line(rules, now.minor()).is_some_and(|last| *now < last);
+                let lines =
+                    if now.minor().major == target.minor().major { now.minor().short_of(target.minor()) } else { 1 };
+                2 * lines + u32::from(is_behind)
+            }
+            _ => self.minors_out_of_support(now.minor(), |line| rules.catalog.rancher_lifetime(line)),
+        }
+    }
+
+    /// The same for a cluster.
+    pub fn shortfall(&self, rules: &Rules, state: &State) -> u32 {
+        let has_ended = |lifetime: Lifetime, day| lifetime.is_over(day) == Some(true);
+        let has_to_leave = |day| rules.distribution_ending(state).is_some_and(|ending| has_ended(ending.lifetime, day));
+        let own = match (self.goal, self.through) {
+            (Goal::Latest, _) => has_to_leave(rules.as_of).into(),
+            (Goal::LeaveRke1, _) => state.is_rke1().into(),
+            (_, Some(day)) => {
+                let windows =
+                    state.windows.iter().any(|release| has_ended(rules.catalog.windows_lifetime(release), day));
+                let lifetime = |minor| rules.catalog.cluster_lifetime(state.distribution, minor);
+                u32::from(has_to_leave(day)) + u32::from(windows) + self.minors_out_of_support(state.minor(), lifetime)
+            }
+            _ => self.kubernetes.map_or(0, |target| state.minor().short_of(target)),
+        };
+        // A migration that has begun is finished, whatever the goal.
+        own + u32::from(state.successor.is_some())
+    }
+
+    fn minors_out_of_support<'c>(&self, first: Minor, lifetime: impl Fn(Minor) -> Lifetime<'c>) -> u32 {
+        let Some(day) = self.through else { return 0 };
+        let minors = successors(Some(first), |minor| Some(minor.next()).filter(|next| next != minor));
+        minors.take_while(|&minor| lifetime(minor).is_over(day) == Some(true)).map(|_| 1).sum()
+    }
+}

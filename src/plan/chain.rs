@@ -1,0 +1,103 @@
+//! Finds the Rancher versions to stop at.
+//!
+//! Clusters constrain each other only through Rancher. So it is enough to carry, for each kind of cluster, the set of
+//! states that it could be in, and to let Rancher move when every kind has one that can ride along.
+
+use std::collections::HashSet;
+use std::iter::once;
+
+use super::graph::{Graph, StateId, StopId};
+use crate::rules::Weight;
+use crate::version::{Minor, Version};
+
+/// A stop, with the states that each kind of cluster can get to by then.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Link {
+    pub stop: StopId,
+    pub reachable: Vec<Vec<StateId>>,
+}
+
+pub struct Chain {
+    /// From the start to where the goal is met, or is nearest.
+    pub stops: Vec<StopId>,
+    /// Unless the goal was met: as far as Rancher can go, and the release or line that it cannot go on to.
+    pub dead_end: Option<(Link, Option<Version>)>,
+}
+
+pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
+    let reachable = kinds.iter().map(|&kind| graph.reach(Graph::START, vec![kind])).collect();
+    let mut links = vec![Link { stop: Graph::START, reachable }];
+    let refused = loop {
+        if let Some(end) = links.iter().position(|link| meets_goal(graph, link)) {
+            return Chain { stops: links[..=end].iter().map(|link| link.stop).collect(), dead_end: None };
+        }
+        let last = &links[links.len() - 1];
+        let Some(target) = next_target(graph, last.stop) else { break None };
+        let patches = candidates(graph, &target);
+        let reaches_target = |graph: &Graph, link: &Link| graph.rules(link.stop).rancher.as_ref() == Some(&target);
+        let onward = climb(graph, last, &patches, &reaches_target, &mut HashSet::new())
+            .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::new()));
+        match onward {
+            Some(onward) => links.extend(onward),
+            None => break Some(target),
+        }
+    };
+    let nearest = (0..links.len()).min_by_key(|&index| shortfall(graph, &links[index]));
+    let end = nearest.filter(|_| !graph.aim.is_open_ended()).unwrap_or(links.len() - 1);
+    Chain {
+        stops: links[..=end].iter().map(|link| link.stop).collect(),
+        dead_end: links.pop().map(|last| (last, refused)),
+    }
+}
+
+fn shortfall(graph: &Graph, link: &Link) -> u32 {
+    let nearest = |states: &Vec<StateId>| states.iter().map(|&id| graph.shortfall(id)).min();
+    graph.aim.rancher_shortfall(graph.rules(link.stop)) + link.reachable.iter().filter_map(nearest).sum::<u32>()
+}
+
+fn meets_goal(graph: &Graph, link: &Link) -> bool {
+    !graph.aim.is_open_ended() && shortfall(graph, link) == 0
+}
+
+/// The last release of Rancher's line, or once it is there that of the next line.
+fn next_target(graph: &Graph, stop: StopId) -> Option<Version> {
+    let (rules, aim) = (graph.rules(stop), graph.aim);
+    let now = rules.rancher.as_ref()?;
+    let is_allowed = |line: &Minor| aim.rancher.is_none_or(|named| *line <= named.minor());
+    let lines = [now.minor(), now.minor().next()].into_iter().filter(is_allowed);
+    lines.filter_map(|line| aim.last_of_line(rules, line)).find(|last| last > now)
+}
+
+/// `target`, then the earlier patches of its line that could serve as a stop, newest first.
+fn candidates(graph: &Graph, target: &Version) -> Vec<Version> {
+    let earlier = graph.rules(Graph::START).sound_ranchers(target.minor()).rev().map(|release| &release.version);
+    once(target).chain(earlier.filter(|&version| version < target)).cloned().collect()
+}
+
+/// Searches depth first through `patches`. Trying the newest first means that no stop of the result can be left out.
+fn climb(
+    graph: &mut Graph,
+    from: &Link,
+    patches: &[Version],
+    is_end: &impl Fn(&Graph, &Link) -> bool,
+    seen: &mut HashSet<Link>,
+) -> Option<Vec<Link>> {
+    patches.iter().enumerate().find_map(|(index, patch)| {
+        let link = hop(graph, from, patch).filter(|link| seen.insert(link.clone()))?;
+        let rest =
+            if is_end(graph, &link) { Vec::new() } else { climb(graph, &link, &patches[..index], is_end, seen)? };
+        Some(once(link).chain(rest).collect())
+    })
+}
+
+fn hop(graph: &mut Graph, from: &Link, target: &Version) -> Option<Link> {
+    if Weight::of(|out| graph.rules(from.stop).judge_hop(target, out)).stops_search() {
+        return None;
+    }
+    let stop = graph.stop_at(target);
+    let reachable = from.reachable.iter().map(|states| {
+        let riders: Vec<StateId> = states.iter().copied().filter(|&id| graph.can_ride_to(stop, id)).collect();
+        (!riders.is_empty()).then(|| graph.reach(stop, riders))
+    });
+    Some(Link { stop, reachable: reachable.collect::<Option<_>>()? })
+}

@@ -1,0 +1,160 @@
+//! Replays steps against the rules. It knows nothing of how they were found.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::aim::Aim;
+use super::step::{Effect, Step};
+use super::{Member, Verdict};
+use crate::finding::{Finding, Rule};
+use crate::rules::{Move, Objection, Objections, Rules, State, Weight};
+use crate::text::list;
+use crate::version::{Minor, Version};
+
+/// Rules that judge a state repeat themselves for as long as it lasts.
+const SAID_ONCE: [Rule; 3] = [Rule::KubernetesRange, Rule::ListedRelease, Rule::WindowsSupport];
+
+pub struct Verifier<'a> {
+    rules: Rules<'a>,
+    clusters: Vec<Member<'a>>,
+    indices: HashMap<&'a str, usize>,
+    /// What was said of each move under the present Rancher. Like clusters make the same moves.
+    judged: HashMap<(State, Move), Vec<Objection>>,
+    record: Record<'a>,
+    /// What the steps have passed through after its end of life.
+    ended_lines: BTreeSet<Minor>,
+    ended_minors: BTreeSet<Minor>,
+}
+
+#[derive(Default)]
+struct Record<'a> {
+    findings: Vec<Finding>,
+    said: HashSet<(&'a str, String)>,
+    is_unverified: bool,
+    first_break: Option<Finding>,
+}
+
+impl<'a> Record<'a> {
+    fn add(&mut self, objections: &[Objection], cluster: Option<&'a str>, step: Option<usize>) {
+        for Objection { weight, finding } in objections {
+            if let Some(cluster) = cluster
+                && SAID_ONCE.iter().any(|&rule| finding.is(rule))
+                && !self.said.insert((cluster, finding.text.clone()))
+            {
+                continue;
+            }
+            let finding = finding.clone().about(cluster, step);
+            self.is_unverified |= *weight == Weight::Unverified;
+            if *weight == Weight::Broken && self.first_break.is_none() {
+                self.first_break = Some(finding.clone());
+            }
+            self.findings.push(finding);
+        }
+    }
+
+    /// Judges every cluster, and clusters in the same state only once.
+    fn add_each(
+        &mut self,
+        rules: &Rules,
+        clusters: &[Member<'a>],
+        step: Option<usize>,
+        judge: impl Fn(&Rules, &State, &mut Objections),
+    ) {
+        let mut judged = HashMap::new();
+        for Member { name, state } in clusters {
+            let objections = judged.entry(state).or_insert_with(|| {
+                Objections::worded(rules.catalog, |out| judge(&rules.pinned_for(state), state, out))
+            });
+            self.add(objections, Some(name), step);
+        }
+    }
+}
+
+impl<'a> Verifier<'a> {
+    /// Judges the estate as it is found.
+    pub fn start(rules: Rules<'a>, clusters: Vec<Member<'a>>) -> Self {
+        let mut record = Record::default();
+        record.add(&Objections::worded(rules.catalog, |out| rules.judge_rancher(out)), None, None);
+        record.add_each(&rules, &clusters, None, |rules, state, out| rules.judge_start(state, out));
+        let indices = clusters.iter().enumerate().map(|(index, cluster)| (cluster.name, index)).collect();
+        let (judged, ended_lines, ended_minors) = Default::default();
+        Self { rules, clusters, indices, judged, record, ended_lines, ended_minors }
+    }
+
+    /// The first broken hard or policy rule.
+    pub fn first_break(&self) -> Option<&Finding> {
+        self.record.first_break.as_ref()
+    }
+
+    pub fn replay(&mut self, step: &Step) {
+        match (&step.effect, step.cluster.as_deref().and_then(|name| self.indices.get(name))) {
+            (Effect::Rancher(target), _) => self.hop(target, step.id),
+            (Effect::Cluster(action, ..), Some(&index)) => self.advance(index, action, step.id),
+            _ => {}
+        }
+    }
+
+    fn hop(&mut self, target: &Version, id: usize) {
+        let catalog = self.rules.catalog;
+        self.record.add(&Objections::worded(catalog, |out| self.rules.judge_hop(target, out)), None, Some(id));
+        let line = self.rules.rancher.as_ref().map(Version::minor).filter(|&line| line < target.minor());
+        self.ended_lines
+            .extend(line.filter(|&line| catalog.rancher_lifetime(line).is_over(self.rules.as_of) == Some(true)));
+        self.rules = self.rules.under(target);
+        self.judged.clear();
+        self.record
+            .add_each(&self.rules, &self.clusters, Some(id), |rules, state, out| rules.judge_passenger(state, out));
+    }
+
+    fn advance(&mut self, index: usize, step: &Move, id: usize) {
+        let (rules, Member { name, state }) = (&self.rules, &mut self.clusters[index]);
+        let after = state.after(step);
+        let before = std::mem::replace(state, after);
+        let objections = self.judged.entry((before, step.clone())).or_insert_with_key(|(before, step)| {
+            if before.minor() < state.minor() && rules.minor_ending(before).lifetime.is_over(rules.as_of) == Some(true)
+            {
+                self.ended_minors.insert(before.minor());
+            }
+            Objections::worded(rules.catalog, |out| rules.pinned_for(before).judge_move(before, step, out))
+        });
+        self.record.add(objections, Some(name), Some(id));
+    }
+
+    /// Judges where the steps have led.
+    pub fn finish(mut self, aim: Aim) -> (Verdict, Vec<Finding>) {
+        let (rules, record) = (&self.rules, &mut self.record);
+        if record.first_break.is_some() {
+            return (Verdict::Blocked, self.record.findings);
+        }
+        let last_words = Objections::worded(rules.catalog, |out| {
+            rules.judge_last_rancher(aim.through, out);
+            passing_through(&self.ended_lines, &self.ended_minors, out);
+        });
+        record.add(&last_words, None, None);
+        record
+            .add_each(rules, &self.clusters, None, |rules, state, out| rules.judge_last_state(state, aim.through, out));
+        let is_short =
+            aim.rancher_shortfall(rules) > 0 || self.clusters.iter().any(|it| aim.shortfall(rules, &it.state) > 0);
+        let verdict = match (is_short && !aim.is_open_ended(), record.is_unverified) {
+            (true, _) => Verdict::Blocked,
+            (false, true) => Verdict::Unverified,
+            (false, false) => Verdict::Supported,
+        };
+        (verdict, self.record.findings)
+    }
+}
+
+fn passing_through(lines: &BTreeSet<Minor>, minors: &BTreeSet<Minor>, out: &mut Objections) {
+    let run = |product, set: &BTreeSet<Minor>| match (set.first()?, set.last()?) {
+        (first, last) if first == last => Some(format!("{product} {first}")),
+        (first, last) => Some(format!("{product} {first} to {last}")),
+    };
+    let runs: Vec<String> = [run("Rancher", lines), run("Kubernetes", minors)].into_iter().flatten().collect();
+    if !runs.is_empty() {
+        out.raise(Weight::Warning, Rule::EndOfLife, None, || {
+            format!(
+                "Do not linger on the way, which leads through releases past their end of life: {}.",
+                list(&runs, "and")
+            )
+        });
+    }
+}

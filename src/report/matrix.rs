@@ -1,0 +1,119 @@
+//! Matrices as text, Markdown and JSON.
+
+use std::iter::once;
+use std::ops::Range;
+
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::markdown::escape;
+use super::{Format, Layout, Page};
+use crate::matrix::{Cell, Grid, Mark, Matrix, Row, View};
+use crate::text::{join, pad};
+
+const FORMAT: u32 = 1;
+
+pub fn list(matrices: &[Matrix], format: Format) -> String {
+    let mut page = Page::default();
+    match format {
+        Format::Text => {
+            let width = matrices.iter().map(|matrix| matrix.name.len()).max().unwrap_or_default();
+            page.lines(matrices.iter().map(|matrix| format!("{:width$}  {}", matrix.name, matrix.title)));
+        }
+        Format::Markdown => page.lines(matrices.iter().map(|matrix| format!("- `{}`: {}", matrix.name, matrix.title))),
+        Format::Json => {
+            let matrices: Vec<Value> =
+                matrices.iter().map(|it| json!({ "name": it.name, "title": it.title })).collect();
+            return super::json(&json!({ "format": FORMAT, "kind": "matrices", "matrices": matrices }));
+        }
+    }
+    page.0
+}
+
+pub fn one(matrix: &Matrix, view: View, format: Format, layout: Layout) -> String {
+    let grid = matrix.grid(view);
+    let title = format!("{}, as of {} (catalog of {})", matrix.title, view.as_of, view.catalog.date());
+    let mut rows: Vec<(String, &Row)> = Vec::new();
+    for row in &grid.rows {
+        rows.push((row.label.clone(), row));
+        rows.extend(row.patches.iter().filter(|_| !layout.is_brief).map(|patch| (format!("  {}", patch.label), patch)));
+    }
+    let key = grid.key().into_iter().map(|(_, symbol, meaning)| format!("{symbol} {meaning}"));
+    let mut page = Page::default();
+    match format {
+        Format::Text => {
+            page.line(title);
+            text(&mut page, &grid, &rows, layout.width);
+            page.paragraph(join(key, "   "));
+        }
+        Format::Markdown => {
+            page.line(format!("# {title}\n"));
+            markdown(&mut page, &grid, &rows);
+            page.paragraph(escape(&join(key, ", ")));
+        }
+        Format::Json => {
+            return super::json(&json!({
+                "format": FORMAT, "kind": "matrix", "name": matrix.name, "title": matrix.title,
+                "as_of": view.as_of, "catalog_date": view.catalog.date(), "columns": grid.columns,
+                "rows": grid.rows.iter().map(|row| row_json(row, view, layout)).collect::<Value>(),
+            }));
+        }
+    }
+    page.0
+}
+
+/// A grid that is wider than the page is cut into bands, each without the rows that have nothing in it.
+fn text(page: &mut Page, grid: &Grid, rows: &[(String, &Row)], page_width: usize) {
+    let label_width =
+        rows.iter().map(|(label, _)| label.width()).chain([grid.corner.width()]).max().unwrap_or_default() + 1;
+    let widths = grid.column_widths();
+    let bands = bands(&widths, page_width.saturating_sub(label_width));
+    for band in &bands {
+        let line = |label: &str, face: &dyn Fn(usize) -> String| {
+            once(pad(label, label_width))
+                .chain(band.clone().map(|column| pad(&face(column), widths[column])))
+                .collect::<String>()
+        };
+        let is_blank = |cell: &Cell| cell.mark == Some(Mark::Unsupported) && cell.clusters.is_empty();
+        page.paragraph(line(grid.corner, &|column| grid.heading(column)));
+        for (label, row) in
+            rows.iter().filter(|(_, row)| bands.len() == 1 || !row.cells[band.clone()].iter().all(is_blank))
+        {
+            page.line(line(label, &|column| row.cells[column].face()));
+        }
+    }
+}
+
+fn bands(widths: &[usize], room: usize) -> Vec<Range<usize>> {
+    let mut bands: Vec<Range<usize>> = Vec::new();
+    for column in 0..widths.len() {
+        match bands.last_mut().filter(|band| widths[band.start..=column].iter().sum::<usize>() <= room) {
+            Some(band) => band.end += 1,
+            None => bands.push(column..column + 1),
+        }
+    }
+    bands
+}
+
+fn markdown(page: &mut Page, grid: &Grid, rows: &[(String, &Row)]) {
+    let line = |cells: Vec<String>| format!("| {} |", join(cells.iter().map(|cell| escape(cell.trim())), " | "));
+    page.line(line(once(grid.corner.into()).chain(grid.columns.clone()).collect()));
+    page.line(line(vec!["---".into(); grid.columns.len() + 1]));
+    page.lines(
+        rows.iter().map(|(label, row)| line(once(label.clone()).chain(row.cells.iter().map(Cell::face)).collect())),
+    );
+}
+
+fn row_json(row: &Row, view: View, layout: Layout) -> Value {
+    let cell = |cell: &Cell| {
+        let facts = cell.bases.iter().map(|basis| {
+            json!({ "source": view.catalog.address(basis), "confidence": basis.confidence, "note": basis.note })
+        });
+        json!({
+            "status": cell.mark.map(|mark| mark.to_string()), "text": cell.text, "partial": cell.is_partial,
+            "clusters": cell.clusters, "details": cell.details, "facts": facts.collect::<Value>(),
+        })
+    };
+    let patches = row.patches.iter().filter(|_| !layout.is_brief).map(|patch| row_json(patch, view, layout));
+    json!({ "label": row.label, "cells": row.cells.iter().map(cell).collect::<Value>(), "patches": patches.collect::<Value>() })
+}

@@ -1,0 +1,77 @@
+//! Plans and matrices as text, Markdown and JSON.
+
+mod markdown;
+pub mod matrix;
+pub mod outline;
+mod text;
+
+use std::path::Path;
+
+use strum::{Display, EnumString, VariantNames};
+
+pub use self::markdown::step as step_markdown;
+use crate::plan::Plan;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    #[strum(to_string = "text", serialize = "txt")]
+    Text,
+    #[strum(to_string = "markdown", serialize = "md")]
+    Markdown,
+    Json,
+}
+
+impl Format {
+    /// The format that a file's extension asks for.
+    pub fn of(path: &Path) -> Option<Self> {
+        path.extension()?.to_str()?.to_lowercase().parse().ok()
+    }
+}
+
+/// How text is laid out.
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    pub width: usize,
+    /// Whether steps go without their reasons, and matrices without their patches.
+    pub is_brief: bool,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { width: 100, is_brief: false }
+    }
+}
+
+pub fn plan(plan: &Plan, format: Format, layout: Layout) -> String {
+    match format {
+        Format::Text => text::plan(plan, layout),
+        Format::Markdown => markdown::plan(plan),
+        Format::Json => json(plan),
+    }
+}
+
+fn json(document: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(document).expect("every key is a string") + "\n"
+}
+
+/// Collects the lines of a document.
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.0.push_str(line.as_ref().trim_end());
+        self.0.push('\n');
+    }
+
+    fn lines(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+        lines.into_iter().for_each(|line| self.line(line));
+    }
+
+    /// A line with an empty one before it.
+    fn paragraph(&mut self, line: impl AsRef<str>) {
+        self.line("");
+        self.line(line);
+    }
+}

@@ -1,0 +1,69 @@
+//! Rancher offers the releases that its metadata lists. A cluster that it provisions has to run one of them.
+
+use super::{Objections, Role, Rules, State, Weight};
+use crate::catalog::Release;
+use crate::finding::Rule;
+use crate::version::Version;
+
+/// The Rancher whose list applies to this cluster.
+fn lister<'r>(rules: &'r Rules, state: &State) -> Option<&'r Version> {
+    rules.rancher.as_ref().filter(|rancher| !state.distribution.is_hosted() && rules.catalog.has_listings_for(rancher))
+}
+
+pub fn start(rules: &Rules, state: &State, out: &mut Objections) {
+    let release = lister(rules, state).and_then(|_| rules.catalog.release(&state.version));
+    if let Some(release) = release.filter(|release| state.role == Role::Provisioned && release.listing().is_none()) {
+        out.raise(Weight::Note, Rule::ListedRelease, Some(&release.basis), || {
+            format!("No Rancher is known to list {}, so it is judged by its minor.", release.version)
+        });
+    }
+}
+
+pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
+    let Some(rancher) = lister(rules, state).filter(|_| state.role == Role::Provisioned) else { return };
+    let Some(release) = rules.catalog.release(&state.version) else { return };
+    // A minor that is out of range has had its objection already.
+    let is_in_range = || rules.range_for(state).is_none_or(|range| range.takes(state.minor()));
+    if let Some(listing) = release.listing().filter(|listing| !listing.contains(rancher) && is_in_range()) {
+        out.raise(Weight::Broken, Rule::ListedRelease, Some(&release.basis), || {
+            format!("{} is listed by Rancher {}, not by {rancher}.", release.version, listing.in_words())
+        });
+    }
+}
+
+pub fn arrival(rules: &Rules, state: &State, out: &mut Objections) {
+    let Some(rancher) = lister(rules, state) else { return };
+    let Some(release) = rules.catalog.release(&state.version).filter(|it| !it.is_listed_by(rancher)) else { return };
+    let is_offered = |other: &Release| other.is_listed_by(rancher) && rules.can_obtain(other);
+    let has_choice = rules.catalog.releases(state.distribution, state.minor()).iter().any(is_offered);
+    let weight = match (state.role, has_choice) {
+        (Role::Provisioned, true) => Weight::Broken,
+        (_, true) => Weight::Advice,
+        (Role::Local, false) => Weight::Note,
+        (_, false) => Weight::Warning,
+    };
+    out.raise(weight, Rule::ListedRelease, Some(&release.basis), || {
+        format!("Rancher {rancher} is not known to list {}, so it may not offer it.", release.version)
+    });
+}
+
+/// A version that is not exact, or not listed anywhere, may be one that the next Rancher has dropped.
+pub fn passenger(rules: &Rules, state: &State, out: &mut Objections) {
+    let Some(rancher) = lister(rules, state).filter(|_| state.role == Role::Provisioned) else { return };
+    if !rules.range_for(state).is_some_and(|range| range.takes(state.minor())) {
+        return;
+    }
+    let with_listing = |release| Some((release, Release::listing(release)?));
+    if let Some((nearest, listing)) = rules.catalog.nearest_fact(state.distribution, &state.version, with_listing)
+        && nearest.version != state.version
+        && listing.ends_before(rancher)
+    {
+        out.raise(Weight::Advice, Rule::ListedRelease, Some(&nearest.basis), || {
+            format!(
+                "Rancher {rancher} lists only the later patches of {}, and {} may be too early.",
+                state.minor(),
+                state.version
+            )
+        });
+    }
+}

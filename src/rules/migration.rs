@@ -1,0 +1,101 @@
+//! RKE1 cannot be converted. An RKE2 cluster is built beside it, at a minor that both offer.
+
+use std::cmp::Reverse;
+
+use super::upgrade::first_allowed;
+use super::{Move, Objections, Role, Rules, State, Weight};
+use crate::catalog::{RangeRole, Status};
+use crate::finding::Rule;
+use crate::version::{Distribution, Minor, Version};
+
+impl Rules<'_> {
+    /// Provisions RKE2 at the cluster's own patch, or else at the nearest that can be had.
+    pub fn provision(&self, state: &State) -> Option<Move> {
+        let patch = state.version.patch()?;
+        let mut releases: Vec<_> = self.catalog.releases(Distribution::Rke2, state.minor()).iter().collect();
+        releases
+            .sort_by_key(|release| (release.version.patch().map(|it| it.abs_diff(patch)), Reverse(&release.version)));
+        let windows = self.successor_windows(state);
+        let moves = releases.iter().map(|it| Move::Provision { version: it.version.clone(), windows: windows.clone() });
+        first_allowed(moves, |step, out| self.judge_move(state, step, out))
+    }
+
+    /// Whether RKE2 is fit to take over from the cluster at its own minor.
+    pub fn offers_rke2_for(&self, state: &State) -> bool {
+        let new = state.as_rke2(&state.minor().into(), &self.successor_windows(state));
+        !Weight::of(|out| generally_available(self, &new, out)).stops_search()
+    }
+
+    /// The newest usable RKE1 release of a minor whose patch RKE2 offers too.
+    pub fn newest_in_common(&self, state: &State, minor: Minor) -> Option<Version> {
+        let windows = self.successor_windows(state);
+        let is_in_common = |target: &Version| {
+            let (old, patch) = (State { version: target.clone(), ..state.clone() }, target.bare());
+            self.catalog.releases_matching(Distribution::Rke2, &patch).any(|new| {
+                let step = Move::Provision { version: new.version.clone(), windows: windows.clone() };
+                !Weight::of(|out| self.judge_move(&old, &step, out)).stops_search()
+            })
+        };
+        self.first_usable(state, self.targets(state, minor).filter(is_in_common))
+    }
+}
+
+pub fn provision(rules: &Rules, state: &State, version: &Version, out: &mut Objections) {
+    let (old, minor) = (&state.version, state.minor());
+    if !state.is_rke1() || state.successor.is_some() {
+        out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
+            "Only an RKE1 cluster is replaced, and only once.".into()
+        });
+    }
+    if version.minor() != minor || old.patch().is_none() {
+        out.raise(Weight::Advice, Rule::Rke1Overlap, None, || format!("{version} is not known to match {old}."));
+    } else if version.patch() != old.patch() {
+        out.raise(Weight::Warning, Rule::Rke1Overlap, None, || {
+            format!("RKE1 and RKE2 have no usable patch of {minor} in common here, so {version} stands in for {old}.")
+        });
+    }
+    let new = state.as_rke2(version, &rules.successor_windows(state));
+    generally_available(rules, &new, out);
+    rules.judge_arrival(&new, out);
+}
+
+/// Nobody should move production onto a preview, or onto a guess.
+fn generally_available(rules: &Rules, new: &State, out: &mut Objections) {
+    let (rancher, minor) = (rules.rancher.as_ref(), new.minor());
+    let role = if new.role == Role::Local { RangeRole::Local } else { RangeRole::Downstream };
+    let range = rancher.map(|rancher| rules.catalog.range(rancher, role, Distribution::Rke2));
+    let has_range =
+        range.is_none_or(|range| range.is_some_and(|it| !it.imported_only && it.status_of(minor) == Status::Ga));
+    let has_windows = new.windows.iter().all(|release| {
+        rules
+            .catalog
+            .windows_admission(Distribution::Rke2, release, rancher, minor)
+            .is_some_and(|row| row.status == Status::Ga)
+    });
+    if !(has_range && has_windows) {
+        out.raise(Weight::Advice, Rule::Rke1Overlap, range.flatten().map(|range| &range.basis), || {
+            let nodes = if has_range { " with these Windows nodes" } else { "" };
+            let under = rancher.map(|rancher| format!(" under Rancher {rancher}")).unwrap_or_default();
+            format!("RKE2 {minor}{nodes} is not generally available{under}, so {minor} is no overlap.")
+        });
+    }
+}
+
+pub fn order(state: &State, step: &Move, out: &mut Objections) {
+    if state.next_migration_move().as_ref() != Some(step) {
+        out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
+            "A migration provisions, moves, validates and retires, in that order.".into()
+        });
+    }
+}
+
+pub fn passenger(state: &State, out: &mut Objections) {
+    if state.successor.is_some() {
+        let (weight, rule) = if state.role == Role::Local {
+            (Weight::Broken, Rule::MoveRancher)
+        } else {
+            (Weight::Advice, Rule::Rke1Migration)
+        };
+        out.raise(weight, rule, None, || "Rancher keeps its version until the migration is finished.".into());
+    }
+}

@@ -1,0 +1,101 @@
+//! Rancher moves one line at a time, and leaves a line only from its newest patch.
+
+use super::{Objections, Rules, Weight};
+use crate::catalog::{Edition, RancherRelease};
+use crate::finding::Rule;
+use crate::version::{Minor, Stage, Version};
+
+impl<'a> Rules<'a> {
+    /// The releases of a line that the edition can have, oldest first.
+    pub fn obtainable_ranchers(&self, line: Minor) -> impl DoubleEndedIterator<Item = &'a RancherRelease> {
+        self.catalog.rancher_releases(line).iter().filter(|it| it.is_out_by(self.as_of) && it.is_for(self.edition))
+    }
+
+    /// Those of them that are targets without being named.
+    pub fn sound_ranchers(&self, line: Minor) -> impl DoubleEndedIterator<Item = &'a RancherRelease> {
+        self.obtainable_ranchers(line).filter(|it| !it.unconfirmed && it.reason_to_avoid(self.edition).is_none())
+    }
+
+    /// The newest patch of a line, if only a subscription would get it.
+    pub fn newer_with_prime(&self, version: &Version) -> Option<&'a RancherRelease> {
+        let prime = Self { edition: Edition::Prime, ..self.clone() };
+        let newest = prime.sound_ranchers(version.minor()).next_back();
+        newest.filter(|release| release.version > *version && !release.is_for(self.edition))
+    }
+}
+
+pub fn start(rules: &Rules, out: &mut Objections) {
+    let Some(version) = &rules.rancher else { return };
+    if let Some(first) =
+        rules.catalog.tables.rancher_lines.first().filter(|first| version.minor().major < first.line.major)
+    {
+        out.raise(Weight::Broken, Rule::RancherOrder, None, || {
+            format!("Rancher {version} has no upgrade to {}. It takes a new Rancher and new clusters.", first.line)
+        });
+    }
+    let mut remark =
+        |weight, text: &str| out.raise(weight, Rule::ReleaseToAvoid, None, || format!("Rancher {version} {text}"));
+    match version.stage() {
+        Stage::Alpha(_) => remark(Weight::Broken, "is an alpha, and no upgrade from one is supported."),
+        Stage::Development(_) => remark(Weight::Unverified, "is a development build, which no support matrix covers."),
+        Stage::Beta(_) | Stage::Candidate(_) => {
+            remark(Weight::Warning, "is a pre-release. It is judged as its release.")
+        }
+        Stage::Support(_) => remark(Weight::Warning, "is a support build. Check that the next release has its fix."),
+        Stage::Commercial => remark(Weight::Note, "is a commercial build. It is judged as its release."),
+        Stage::Released | Stage::Harvester(_) => {}
+    }
+    let Some(release) = rules.catalog.rancher_release(version) else { return };
+    if rules.edition == Edition::Community && !release.is_for(rules.edition) {
+        out.raise(Weight::Warning, Rule::PrimeOnly, Some(&release.basis), || {
+            format!("Rancher {version} is a Prime release, but the edition is community. With Prime, set the edition.")
+        });
+    }
+    if let Some(cause) = release.reason_to_avoid(rules.edition) {
+        out.raise(Weight::Note, Rule::ReleaseToAvoid, Some(&release.basis), || {
+            format!("Rancher {version} is one to avoid: {cause}.")
+        });
+    }
+}
+
+pub fn hop(rules: &Rules, target: &Version, out: &mut Objections) {
+    if let Some(from) = &rules.rancher {
+        order(rules, from, target, out);
+    }
+    let Some(release) = rules.catalog.rancher_release(target) else {
+        return out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
+            format!("The catalog of {} has no Rancher {target}.", rules.catalog.date())
+        });
+    };
+    let mut object = |weight, rule, text: &dyn Fn() -> String| out.raise(weight, rule, Some(&release.basis), text);
+    if !release.is_out_by(rules.as_of) {
+        object(Weight::Broken, Rule::PublishedRelease, &|| {
+            format!("As of {}, Rancher {target} is not out yet.", rules.as_of)
+        });
+    } else if !release.is_for(rules.edition) {
+        object(Weight::Broken, Rule::PrimeOnly, &|| {
+            format!("The {} edition cannot have Rancher {target}.", rules.edition)
+        });
+    } else if release.unconfirmed {
+        object(Weight::Unverified, Rule::PublishedRelease, &|| {
+            format!("Only release notes were seen for Rancher {target}. Check that its chart is published.")
+        });
+    }
+    if let Some(cause) = release.reason_to_avoid(rules.edition) {
+        object(Weight::Warning, Rule::ReleaseToAvoid, &|| format!("Rancher {target} is one to avoid: {cause}."));
+    }
+}
+
+fn order(rules: &Rules, from: &Version, target: &Version, out: &mut Objections) {
+    let newer_patch = || rules.sound_ranchers(from.minor()).next_back().filter(|newest| newest.version > *from);
+    let fault = if target <= from {
+        format!("Rancher {target} is no upgrade from {from}.")
+    } else if target.minor() > from.minor().next() {
+        format!("From Rancher {from} to {target} skips a line.")
+    } else if let Some(newest) = newer_patch().filter(|_| target.minor() > from.minor()) {
+        format!("Rancher has to take {} before it leaves {}.", newest.version, from.minor())
+    } else {
+        return;
+    };
+    out.raise(Weight::Broken, Rule::RancherOrder, None, || fault);
+}

@@ -1,0 +1,117 @@
+//! End of life. Old estates have to pass through it, so it is a warning and never a bar.
+
+use chrono::NaiveDate;
+
+use super::{Objections, Rules, State, Weight};
+use crate::catalog::Lifetime;
+use crate::finding::Rule;
+
+/// Something whose support ends.
+#[derive(Debug, Clone)]
+pub struct Ending<'a> {
+    pub what: String,
+    pub lifetime: Lifetime<'a>,
+}
+
+impl Ending<'_> {
+    /// `Rancher 2.6 reached its end of life on 2024-04-30`.
+    pub fn describe(&self, today: NaiveDate) -> String {
+        let what = &self.what;
+        match (self.lifetime.end(), self.lifetime.is_over(today)) {
+            (Some(end), Some(true)) => format!("{what} reached its end of life {}", end.when()),
+            (Some(end), _) => format!("{what} reaches its end of life {}", end.when()),
+            (None, Some(true)) => format!("{what} is past its end of life"),
+            (None, _) => format!("The end of life of {what} is not known"),
+        }
+    }
+}
+
+impl<'a> Rules<'a> {
+    pub fn rancher_ending(&self) -> Option<Ending<'a>> {
+        let line = self.rancher.as_ref()?.minor();
+        Some(Ending { what: format!("Rancher {line}"), lifetime: self.catalog.rancher_lifetime(line) })
+    }
+
+    /// The end of the cluster's whole distribution, if it has one.
+    pub fn distribution_ending(&self, state: &State) -> Option<Ending<'a>> {
+        let end = self.catalog.distribution_end(state.distribution, state.has_windows())?;
+        let what = format!("{}{}", state.distribution, if end.windows { " with Windows nodes" } else { "" });
+        Some(Ending { what, lifetime: Lifetime::Ends(end.eol, &end.basis) })
+    }
+
+    pub fn minor_ending(&self, state: &State) -> Ending<'a> {
+        let (distribution, minor) = (state.distribution, state.minor());
+        let what =
+            if distribution.is_hosted() { format!("{distribution} {minor}") } else { format!("Kubernetes {minor}") };
+        Ending { what, lifetime: self.catalog.cluster_lifetime(distribution, minor) }
+    }
+
+    /// Everything in a cluster whose support ends.
+    pub fn endings(&self, state: &State) -> Vec<Ending<'a>> {
+        let windows = (state.windows.iter()).map(|release| Ending {
+            what: format!("Windows {release}"),
+            lifetime: self.catalog.windows_lifetime(release),
+        });
+        self.distribution_ending(state).into_iter().chain([self.minor_ending(state)]).chain(windows).collect()
+    }
+
+    /// What is said of the Rancher that a plan ends on. It has to be in support on the day `through`, if one is given.
+    pub fn judge_last_rancher(&self, through: Option<NaiveDate>, out: &mut Objections) {
+        self.judge_endings(self.rancher_ending(), through, out);
+        if let Some(newest) = self.rancher.as_ref().and_then(|version| self.newer_with_prime(version)) {
+            out.raise(Weight::Warning, Rule::PrimeOnly, Some(&newest.basis), || {
+                format!(
+                    "The later patches of Rancher {}, up to {}, are for Prime only.",
+                    newest.version.minor(),
+                    newest.version
+                )
+            });
+        }
+    }
+
+    /// The same for the state that a cluster ends in.
+    pub fn judge_last_state(&self, state: &State, through: Option<NaiveDate>, out: &mut Objections) {
+        self.judge_endings(self.endings(state), through, out);
+        if let Some(ending) =
+            self.distribution_ending(state).filter(|it| it.lifetime.is_over(self.as_of) == Some(false))
+        {
+            out.raise(Weight::Warning, Rule::EndOfLife, ending.lifetime.basis(), || {
+                format!("The cluster stays on {}. {}.", state.distribution, ending.describe(self.as_of))
+            });
+        }
+    }
+
+    fn judge_endings(
+        &self,
+        endings: impl IntoIterator<Item = Ending<'a>>,
+        through: Option<NaiveDate>,
+        out: &mut Objections,
+    ) {
+        for ending in endings {
+            let weight = match (ending.lifetime.is_over(through.unwrap_or(self.as_of)), through) {
+                (Some(false), _) => continue,
+                (Some(true), _) => Weight::Warning,
+                (None, Some(_)) => Weight::Unverified,
+                (None, None) => Weight::Note,
+            };
+            out.raise(weight, Rule::EndOfLife, ending.lifetime.basis(), || {
+                let prefix = if weight == Weight::Warning { "The plan ends out of support: " } else { "" };
+                format!("{prefix}{}.", ending.describe(self.as_of))
+            });
+        }
+    }
+}
+
+/// Upgrading Windows nodes that their vendor no longer builds for is the riskiest step of an old estate's plan.
+pub fn upgrade(rules: &Rules, state: &State, out: &mut Objections) {
+    let end = rules.catalog.distribution_end(state.distribution, state.has_windows());
+    if let Some(end) = end.filter(|end| end.windows && end.eol.day < rules.as_of) {
+        out.raise(Weight::Warning, Rule::WindowsNodeImages, None, || {
+            format!(
+                "Support for {} with Windows nodes ended on {}, and the newest patches have no Windows images. Set exactly \
+                 this release, through Rancher's API or YAML editor if its list does not show it.",
+                state.distribution, end.eol
+            )
+        });
+    }
+}

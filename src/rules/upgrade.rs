@@ -1,0 +1,93 @@
+//! A cluster moves forward, one minor at a time, from newest patch to newest patch, and never past its hold.
+
+use super::{Objections, Rules, State, Weight};
+use crate::catalog::{Edition, Release, ReleaseStatus};
+use crate::finding::Rule;
+use crate::version::{Minor, Version};
+
+impl Rules<'_> {
+    pub fn can_obtain(&self, release: &Release) -> bool {
+        self.unobtainable(release).is_none()
+    }
+
+    fn unobtainable(&self, release: &Release) -> Option<&'static str> {
+        match release.status {
+            Some(ReleaseStatus::Planned) => Some("was planned, and is not known to be out"),
+            Some(ReleaseStatus::Unannounced) => Some("was tagged but never announced"),
+            Some(ReleaseStatus::PrimeOnly) if self.edition != Edition::Prime => Some("needs Rancher Prime"),
+            _ => (self.catalog.publication(release) > self.as_of).then_some("is not out yet"),
+        }
+    }
+
+    /// The versions of a minor that a cluster could be asked to take, newest first.
+    pub fn targets(&self, state: &State, minor: Minor) -> impl Iterator<Item = Version> {
+        let releases = self.catalog.releases(state.distribution, minor).iter().rev().map(|row| row.version.clone());
+        releases.chain(state.distribution.is_hosted().then(|| minor.into())).filter(|target| *target > state.version)
+    }
+
+    /// The newest release of a minor that the cluster can take next.
+    pub fn newest_usable(&self, state: &State, minor: Minor) -> Option<Version> {
+        self.first_usable(state, self.targets(state, minor))
+    }
+
+    pub fn first_usable(&self, state: &State, targets: impl Iterator<Item = Version>) -> Option<Version> {
+        first_allowed(targets, |target, out| self.judge_target(state, target, out))
+    }
+}
+
+/// The first candidate that the search may take. One that can be checked goes before one that cannot.
+pub(super) fn first_allowed<T>(candidates: impl Iterator<Item = T>, judge: impl Fn(&T, &mut Objections)) -> Option<T> {
+    let mut unverified = None;
+    for candidate in candidates {
+        match Weight::of(|out| judge(&candidate, out)) {
+            Weight::Note | Weight::Warning => return Some(candidate),
+            Weight::Unverified => unverified = unverified.or(Some(candidate)),
+            Weight::Advice | Weight::Broken => {}
+        }
+    }
+    unverified
+}
+
+pub fn order(state: &State, target: &Version, out: &mut Objections) {
+    let from = &state.version;
+    if target <= from {
+        out.raise(Weight::Broken, Rule::OneMinor, None, || format!("{target} is no upgrade from {from}."));
+    } else if target.minor() > state.minor().next() {
+        out.raise(Weight::Broken, Rule::OneMinor, None, || format!("From {from} to {target} skips a minor."));
+    }
+    if let Some(hold) = state.hold.filter(|&hold| target.minor() > hold) {
+        out.raise(Weight::Broken, Rule::Hold, None, || format!("The cluster is held at {hold}."));
+    }
+    if state.successor.is_some() {
+        out.raise(Weight::Advice, Rule::Rke1Migration, None, || {
+            "A cluster that is being replaced stays as it is.".into()
+        });
+    }
+}
+
+pub fn published(rules: &Rules, state: &State, out: &mut Objections) {
+    if state.distribution.is_hosted() {
+        return;
+    }
+    let (distribution, version) = (state.distribution, &state.version);
+    match rules.catalog.release(version) {
+        None => out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
+            format!("The catalog of {} has no {distribution} {version}.", rules.catalog.date())
+        }),
+        Some(release) => {
+            if let Some(cause) = rules.unobtainable(release) {
+                out.raise(Weight::Broken, Rule::PublishedRelease, Some(&release.basis), || {
+                    format!("As of {}, {distribution} {version} {cause}.", rules.as_of)
+                });
+            }
+        }
+    }
+}
+
+pub fn patch_stop(rules: &Rules, state: &State, target: &Version, out: &mut Objections) {
+    if target.minor() > state.minor()
+        && let Some(newest) = rules.newest_usable(state, state.minor())
+    {
+        out.raise(Weight::Advice, Rule::PatchStop, None, || format!("Take {newest} before leaving {}.", state.minor()));
+    }
+}
