@@ -84,13 +84,15 @@ impl<'a> Graph<'a> {
         if let Some(step) = state.next_migration_move() {
             return vec![step];
         }
-        let in_common = |minor| state.is_rke1().then(|| rules.newest_in_common(state, minor)).flatten();
-        let (own, next) = (state.minor(), state.minor().next());
-        let mut targets = match rules.newest_usable(state, own) {
-            Some(patch_stop) => vec![Some(patch_stop), in_common(own)],
-            None if self.aim.kubernetes.is_some_and(|last| next > last) => Vec::new(),
-            None => vec![rules.newest_usable(state, next), in_common(next)],
+        let minor = match rules.newest_usable(state, state.minor()) {
+            Some(_patch_stop) => Some(state.minor()),
+            None => Some(state.minor().next()).filter(|&next| self.aim.kubernetes.is_none_or(|last| next <= last)),
         };
+        let candidates = |minor| {
+            let in_common = state.is_rke1().then(|| rules.newest_in_common(state, minor)).flatten();
+            [rules.newest_usable(state, minor), rules.newest_lasting(state, minor), in_common]
+        };
+        let mut targets: Vec<Version> = minor.into_iter().flat_map(candidates).flatten().collect();
         targets.dedup();
         let provision = state.is_rke1().then(|| rules.provision(state)).flatten();
         let replacements = state.windows.iter().filter_map(|from| {
@@ -98,7 +100,7 @@ impl<'a> Graph<'a> {
             let step = Move::ReplaceWindows { from: from.clone(), to };
             (!Weight::of(|out| rules.judge_move(state, &step, out)).stops_search()).then_some(step)
         });
-        targets.into_iter().flatten().map(Move::Upgrade).chain(provision).chain(replacements).collect()
+        targets.into_iter().map(Move::Upgrade).chain(provision).chain(replacements).collect()
     }
 
     /// Every state that a cluster can get to from any of `states` while Rancher stays at `stop`, in order.

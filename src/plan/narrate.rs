@@ -134,6 +134,9 @@ impl Narrator<'_> {
             {
                 format!("{target} is the newest usable patch of {minor} that RKE2 has too.")
             }
+            _ if self.rules.newest_usable(self.state, minor).as_ref() != Some(target) => {
+                format!("{target} is the newest usable release of {minor} that the next Rancher lists too.")
+            }
             Some(rancher) => format!("{target} is the newest usable release of {minor} that Rancher {rancher} lists."),
             None => format!("{target} is the newest usable release of {minor}."),
         };

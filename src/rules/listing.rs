@@ -3,11 +3,20 @@
 use super::{Objections, Role, Rules, State, Weight};
 use crate::catalog::Release;
 use crate::finding::Rule;
-use crate::version::Version;
+use crate::version::{Minor, Version};
 
 /// The Rancher whose list applies to this cluster.
 fn lister<'r>(rules: &'r Rules, state: &State) -> Option<&'r Version> {
     rules.rancher.as_ref().filter(|rancher| !state.distribution.is_hosted() && rules.catalog.has_listings_for(rancher))
+}
+
+impl Rules<'_> {
+    /// The newest usable release of a minor that Rancher's next line lists too. It is not always the newest.
+    pub fn newest_lasting(&self, state: &State, minor: Minor) -> Option<Version> {
+        let next_line = lister(self, state).filter(|_| state.role == Role::Provisioned)?.minor().next().into();
+        let lasts = |target: &Version| self.catalog.release(target).is_some_and(|it| it.is_listed_by(&next_line));
+        self.first_usable(state, self.targets(state, minor).filter(lasts))
+    }
 }
 
 pub fn start(rules: &Rules, state: &State, out: &mut Objections) {

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use ranchpath::Catalog;
+use assert_cmd::Command;
+use ranchpath::{Catalog, Estate, Plan, PlanOptions};
+use serde_json::Value;
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::embedded);
 
@@ -14,4 +16,80 @@ pub fn catalog_with(changes: &[(&str, &str)]) -> Catalog {
         *text = text.replacen(from, to, 1);
     }
     Catalog::from_files(files.iter().map(|(name, text)| (*name, text.as_str()))).unwrap()
+}
+
+/// The day on which the known cases were recorded.
+pub const AS_OF: &str = "2026-08-15";
+
+pub fn plan_with(catalog: &Catalog, estate: &str) -> Plan {
+    let estate = Estate::parse(estate, catalog).unwrap_or_else(|error| panic!("{error} in\n{estate}"));
+    ranchpath::plan(catalog, &estate, &PlanOptions::new(AS_OF.parse().unwrap()))
+        .unwrap_or_else(|error| panic!("{error}: {estate:?}"))
+}
+
+/// The program, with `arguments` split at spaces.
+pub fn ranchpath(arguments: &str) -> Command {
+    let mut command = assert_cmd::cargo::cargo_bin_cmd!("ranchpath");
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(arguments.split_whitespace());
+    command
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec()).unwrap()
+}
+
+/// A plan as scripts see it.
+pub struct Json(pub Value);
+
+/// Runs `ranchpath plan`, as of [`AS_OF`] unless the arguments name a day.
+pub fn plan(arguments: &str) -> Json {
+    plan_of("", arguments)
+}
+
+/// The same, with an estate on standard input.
+pub fn plan_of(estate: &str, arguments: &str) -> Json {
+    let as_of = if arguments.contains("--as-of") { String::new() } else { format!("--as-of {AS_OF}") };
+    let output = ranchpath(&format!("plan --format json {as_of} {arguments}")).write_stdin(estate).output().unwrap();
+    let plan = Json(serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", text(&output.stderr))));
+    assert_eq!(output.status.code(), Some(i32::from(plan.verdict() == "blocked")));
+    plan
+}
+
+impl Json {
+    pub fn verdict(&self) -> &str {
+        self.0["verdict"].as_str().unwrap()
+    }
+
+    pub fn steps(&self) -> &[Value] {
+        self.0["steps"].as_array().unwrap()
+    }
+
+    /// Each step's target if it is an upgrade, or else its action.
+    pub fn path(&self) -> Vec<&str> {
+        let is_upgrade = |step: &Value| step["action"].as_str().unwrap().starts_with("upgrade-");
+        self.steps().iter().map(|step| step[if is_upgrade(step) { "to" } else { "action" }].as_str().unwrap()).collect()
+    }
+
+    pub fn targets(&self, action: &str) -> Vec<&str> {
+        self.steps().iter().filter(|step| step["action"] == action).map(|step| step["to"].as_str().unwrap()).collect()
+    }
+
+    pub fn overlap(&self, index: usize) -> [&str; 2] {
+        ["rke1", "rke2"].map(|side| self.0["overlaps"][index][side].as_str().unwrap())
+    }
+
+    pub fn findings(&self, rule: &str) -> Vec<&Value> {
+        self.0["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == rule).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_finds(&self, severity: &str, rule: &str, words: &str) {
+        let fits =
+            |finding: &&Value| finding["severity"] == severity && finding["text"].as_str().unwrap().contains(words);
+        assert!(
+            self.findings(rule).iter().any(fits),
+            "no {severity} of {rule} says `{words}`: {:#}",
+            self.0["findings"]
+        );
+    }
 }

@@ -1,0 +1,286 @@
+//! The planner against an exhaustive search, on small generated catalogs.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use ranchpath::{Catalog, Plan, Severity, Verdict};
+
+use crate::referee::{Cluster, Estate, Referee, Step, numbers, word};
+use crate::support::{AS_OF, plan_with};
+
+const FIRST_MINOR: u32 = 20;
+const LAST_MINOR: u32 = 26;
+
+/// One Rancher release: whether it opens a line, and how far its range's floor and ceiling rise.
+type Rise = (bool, u32, u32);
+/// One minor of one distribution: its patches, each with the line that first lists it and whether it has Windows images.
+type Patches = Vec<(u32, bool)>;
+
+#[derive(Debug, Clone)]
+struct World {
+    rises: Vec<Rise>,
+    rke1: Vec<Patches>,
+    rke2: Vec<Patches>,
+    rke1_last_line: u32,
+    rke1_last_windows_minor: u32,
+    rke2_first_minor: u32,
+    /// How many RKE2 releases come before the etcd stop, and how many have it.
+    etcd: (usize, usize),
+}
+
+fn worlds() -> impl Strategy<Value = World> {
+    let rise = (any::<bool>(), prop_oneof![3 => Just(0), 3 => Just(1), 1 => Just(2)], 0..=2u32);
+    let minors = || vec(vec((prop_oneof![3 => Just(1), 1 => 2..=3u32], prop::bool::weighted(0.85)), 1..=3), 7);
+    (vec(rise, 2..=6), minors(), minors(), 1..=4u32, 21..=25u32, 20..=23u32, (0..12usize, 0..3usize)).prop_map(
+        |(rises, rke1, rke2, rke1_last_line, rke1_last_windows_minor, rke2_first_minor, etcd)| World {
+            rises,
+            rke1,
+            rke2,
+            rke1_last_line,
+            rke1_last_windows_minor,
+            rke2_first_minor,
+            etcd,
+        },
+    )
+}
+
+impl World {
+    fn toml(&self) -> String {
+        let mut text = String::from("format = 1\n");
+        let mut row = |table: &str, fields: String| {
+            text += &format!("[[{table}]]\n{}\nsource = ['kdm']\nconfidence = 'primary'\n", fields.replace(", ", "\n"));
+        };
+        let (mut line, mut patch, mut floor, mut ceiling) = (1, 0, FIRST_MINOR, FIRST_MINOR + 1);
+        for &(opens_line, floor_rise, ceiling_rise) in [(false, 0, 0)].iter().chain(&self.rises) {
+            (line, patch) = if opens_line { (line + 1, 1) } else { (line, patch + 1) };
+            ceiling = (ceiling + ceiling_rise).min(LAST_MINOR);
+            floor = (floor + floor_rise).min(ceiling);
+            row(
+                "rancher_releases",
+                format!("version = '2.{line}.{patch}', released = '2020-01-01', editions = 'both'"),
+            );
+            let rke1 = (line <= self.rke1_last_line).then_some(floor);
+            let rke2 = Some(floor.max(self.rke2_first_minor)).filter(|&floor| floor <= ceiling);
+            for (distribution, floor) in [("rke1", rke1), ("rke2", rke2)] {
+                let range = floor
+                    .map_or("status = 'unsupported'".into(), |floor| format!("kubernetes = '1.{floor}..1.{ceiling}'"));
+                for role in ["local", "downstream"] {
+                    row(
+                        "ranges",
+                        format!(
+                            "rancher = '2.{line}.{patch}', role = '{role}', distributions = ['{distribution}'], {range}"
+                        ),
+                    );
+                }
+            }
+        }
+        for (suffix, minors) in [("-rancher1-1", &self.rke1), ("+rke2r1", &self.rke2)] {
+            let releases =
+                (FIRST_MINOR..).zip(minors).flat_map(|(minor, patches)| (1..).zip(patches).map(move |it| (minor, it)));
+            for (index, (minor, (patch, &(first_line, windows)))) in releases.enumerate() {
+                let etcd = match index.checked_sub(self.etcd.0).filter(|_| suffix.contains("rke2")) {
+                    None => "3.5.1",
+                    Some(past) if past < self.etcd.1 => "3.5.26",
+                    Some(_) => "3.6.1",
+                };
+                let first_line = if patch == 1 { 1 } else { first_line };
+                row(
+                    "releases",
+                    format!(
+                        "version = 'v1.{minor}.{patch}{suffix}', date = '2020-01-01', rancher = '2.{first_line}..', windows = {windows}, etcd = '{etcd}'"
+                    ),
+                );
+            }
+        }
+        row("etcd_stops", "through = '3.5.26', before = '3.6'".into());
+        row(
+            "windows_support",
+            format!(
+                "distribution = 'rke1', windows = '2019', kubernetes = '..1.{}', status = 'ended'",
+                self.rke1_last_windows_minor
+            ),
+        );
+        row("windows_support", "distribution = 'rke2', windows = '2019', status = 'ga'".into());
+        let dates = "released = '2018-11-13', mainstream_end = '2024-01-09', extended_end = '2029-01-09'";
+        row("windows_releases", format!("release = '2019', channel = 'LTSC', build = 17763, {dates}"));
+        row("windows_images", "host = '2019', image = '2019', isolation = 'process'".into());
+        text
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Goal {
+    Latest,
+    LeaveRke1,
+    Versions { line: Option<u32>, minor: Option<u32> },
+}
+
+fn goals() -> impl Strategy<Value = Goal> {
+    let (lines, minors) = (1..=4u32, FIRST_MINOR + 1..=LAST_MINOR);
+    prop_oneof![
+        Just(Goal::Latest),
+        Just(Goal::LeaveRke1),
+        lines.clone().prop_map(|line| Goal::Versions { line: Some(line), minor: None }),
+        (prop::option::weighted(0.3, lines), minors)
+            .prop_map(|(line, minor)| Goal::Versions { line, minor: Some(minor) }),
+    ]
+}
+
+struct Case {
+    catalog: Catalog,
+    referee: Referee,
+    start: Estate,
+    goal: Goal,
+}
+
+impl Case {
+    fn plan(&self, estate: &Estate) -> Plan {
+        let goal = match self.goal {
+            Goal::Latest => "goal = 'latest'".into(),
+            Goal::LeaveRke1 => "goal = 'leave-rke1'".into(),
+            Goal::Versions { line, minor } => {
+                let rancher = line.map(|line| format!("to_rancher = '2.{line}'\n"));
+                rancher.into_iter().chain(minor.map(|minor| format!("to_kubernetes = '1.{minor}'"))).collect::<String>()
+            }
+        };
+        plan_with(&self.catalog, &estate.file(&goal))
+    }
+
+    fn is_met(&self, estate: &Estate) -> bool {
+        let all = |test: &dyn Fn(&Cluster) -> bool| estate.clusters.iter().all(|it| test(it) && it.migration.is_none());
+        match self.goal {
+            Goal::Latest => true,
+            Goal::LeaveRke1 => all(&|cluster| cluster.distribution != "rke1"),
+            Goal::Versions { line, minor } => {
+                line.is_none_or(|line| numbers(&estate.rancher)[1] == line && self.referee.is_last_of_line(estate))
+                    && all(&|cluster| minor.is_none_or(|minor| cluster.minor() >= minor))
+            }
+        }
+    }
+
+    /// Named versions are not to be passed.
+    fn is_allowed(&self, estate: &Estate) -> bool {
+        let Goal::Versions { line, minor } = self.goal else { return true };
+        line.is_none_or(|line| numbers(&estate.rancher)[1] <= line)
+            && minor.is_none_or(|minor| estate.clusters.iter().all(|it| it.minor() <= minor))
+    }
+}
+
+/// Runs `check` on seeded cases. It says whether a case put its property to the test, and enough of them have to.
+fn for_each_case(most_clusters: usize, check: impl Fn(&Case) -> bool) {
+    const CASES: u32 = 400;
+    let pick =
+        (any::<prop::sample::Index>(), prop::bool::weighted(0.3), prop::option::weighted(0.15, 21..=25u32), 0..3usize);
+    let mut runner = TestRunner::new(Config {
+        cases: CASES,
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..Config::default()
+    });
+    let telling = std::cell::Cell::new(0);
+    let outcome = runner.run(&(worlds(), vec(pick, 1..=most_clusters), goals()), |(world, picks, goal)| {
+        let (text, rancher) = (world.toml(), "2.1.1".to_owned());
+        let referee = Referee::new([text.as_str()], AS_OF);
+        let clusters = picks.into_iter().enumerate().filter_map(|(index, (pick, has_windows, hold, role))| {
+            let role = ["provisioned", "imported", if index == 0 { "local" } else { "provisioned" }][role];
+            let admitted = referee.rows("releases").iter().map(|row| word(row, "version")).map(|version| Cluster {
+                name: format!("c{index}"),
+                distribution: if version.contains("rke2") { "rke2" } else { "rke1" }.into(),
+                version: version.into(),
+                migration: None,
+                role,
+                has_windows,
+                hold,
+            });
+            let admitted: Vec<Cluster> = admitted.filter(|cluster| referee.admits(&rancher, cluster)).collect();
+            (!admitted.is_empty()).then(|| pick.get(&admitted).clone())
+        });
+        let start = Estate { clusters: clusters.collect(), rancher, is_prime: false };
+        let kept = Catalog::FILES.into_iter().filter(|(name, _)| ["catalog.toml", "rules.toml"].contains(name));
+        let catalog = Catalog::from_files(kept.chain([("generated", text.as_str())])).unwrap();
+        telling.set(telling.get() + u32::from(check(&Case { catalog, referee, start, goal })));
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(telling.get() > CASES / 5, "only {} cases tested anything", telling.get());
+}
+
+fn steps(plan: &Plan) -> Vec<Step> {
+    plan.steps.iter().map(Step::from).collect()
+}
+
+/// Each step's key, with the Rancher that it is taken under.
+fn keys(steps: &[ranchpath::Step]) -> Vec<String> {
+    steps
+        .iter()
+        .map(|step| format!("{} on {:?}", step.key, step.on_rancher.as_ref().map(ToString::to_string)))
+        .collect()
+}
+
+#[test]
+fn a_path_is_found_whenever_one_exists() {
+    for_each_case(2, |case| {
+        let plan = case.plan(&case.start);
+        let exists = case.referee.can_reach(&case.start, |it| case.is_allowed(it), |it| case.is_met(it));
+        assert_eq!(plan.verdict != Verdict::Blocked, exists, "{:?} {:?} {:#?}", case.start, case.goal, plan.findings);
+        assert_eq!(plan.findings.iter().any(|finding| finding.severity == Severity::Error), !exists);
+        let end = case.referee.replay(&case.start, &steps(&plan)).unwrap();
+        assert_eq!(case.is_met(&end), exists);
+        !exists
+    });
+}
+
+#[test]
+fn no_step_but_a_patch_stop_can_be_dropped() {
+    for_each_case(3, |case| {
+        let plan = case.plan(&case.start);
+        if plan.verdict == Verdict::Blocked || matches!(case.goal, Goal::Latest) {
+            return false;
+        }
+        let is_patch_stop = |step: &ranchpath::Step| {
+            step.action == ranchpath::Action::UpgradeCluster && numbers(&step.from)[1] == numbers(&step.to)[1]
+        };
+        for dropped in plan.steps.iter().filter(|step| !is_patch_stop(step)) {
+            let rest: Vec<Step> = plan.steps.iter().filter(|step| step.id != dropped.id).map(Step::from).collect();
+            assert!(
+                !case.referee.replay(&case.start, &rest).is_ok_and(|end| case.is_met(&end)),
+                "{} is not needed",
+                dropped.key
+            );
+        }
+        !plan.steps.is_empty()
+    });
+}
+
+#[test]
+fn the_order_of_clusters_changes_nothing_but_ties() {
+    for_each_case(3, |case| {
+        let reversed = Estate { clusters: case.start.clusters.iter().rev().cloned().collect(), ..case.start.clone() };
+        let [one, other] = [&case.start, &reversed].map(|estate| {
+            let mut plan = case.plan(estate);
+            plan.steps.sort_by(|a, b| a.cluster.cmp(&b.cluster));
+            (plan.verdict, keys(&plan.steps))
+        });
+        assert_eq!(one, other);
+        case.start.clusters.len() > 1 && !one.1.is_empty()
+    });
+}
+
+#[test]
+fn planning_again_from_any_point_gives_the_rest() {
+    for_each_case(3, |case| {
+        let plan = case.plan(&case.start);
+        let mut estate = case.start.clone();
+        for (done, step) in (1..).zip(steps(&plan)) {
+            estate = case.referee.take(&estate, &step).unwrap();
+            assert_eq!(
+                keys(&case.plan(&estate).steps),
+                keys(&plan.steps[done..]),
+                "{:?} {:?} after {done}",
+                case.start,
+                case.goal
+            );
+        }
+        plan.steps.len() > 1
+    });
+}
