@@ -38,6 +38,7 @@ mod plan;
 mod report;
 mod rules;
 mod text;
+mod tui;
 mod version;
 
 pub use catalog::{Catalog, Edition};
@@ -49,4 +50,6 @@ pub use estate::{Cluster, Datastore, Estate, Install, Intent, Managed, Migration
 pub use finding::{Confidence, Finding, Reason, Severity};
 pub use goal::{Goal, Route, Targets};
 pub use plan::{Action, NotPlanned, Overlap, Plan, PlanError, PlanOptions, Step, Verdict, plan};
+#[doc(hidden)]
+pub use tui::{App, Effect};
 pub use version::{Distribution, Minor, Version, WindowsRelease};

@@ -12,6 +12,7 @@ use crate::version::{Distribution, Minor, Version};
 pub struct RuleSource {
     pub id: Rule,
     pub strength: Strength,
+    pub text: String,
     #[serde(flatten)]
     pub basis: Basis,
 }

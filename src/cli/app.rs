@@ -9,6 +9,7 @@ use super::{Answer, AsOf, Failure, is_standard_stream};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
+use crate::tui;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,7 +19,7 @@ pub struct Arguments {
     as_of: AsOf,
 }
 
-pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+pub fn run(arguments: &Arguments, catalog: &'static Catalog) -> Result<Answer, Failure> {
     let (path, as_of) = (arguments.estate.as_deref(), arguments.as_of.day()?);
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() || path.is_some_and(is_standard_stream) {
         return Err(InputError::new("the app needs a terminal").help("to print a plan, run `ranchpath plan`").into());
@@ -27,6 +28,8 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         let error = InputError::new(format!("{} is neither a command nor a file", quoted(&word.to_string_lossy())));
         return Err(error.help("run `ranchpath --help`, or name a new estate file with .toml at its end").into());
     }
-    let _ = (catalog, as_of); // TUI
+    let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let app = tui::App::new(catalog, arguments.estate.clone(), as_of, has_colour);
+    tui::run(app).map_err(|error| Failure::Unfinished(format!("the terminal failed: {error}")))?;
     Ok(Answer::Done)
 }

@@ -90,11 +90,12 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    let catalog = Catalog::embedded();
+    // It is needed until the process ends.
+    let catalog: &Catalog = Box::leak(Box::new(Catalog::embedded()));
     let outcome = match cli.command {
-        Some(Command::Plan(arguments)) => plan::run(&arguments, &catalog),
-        Some(Command::Matrix(arguments)) => matrix::run(&arguments, &catalog),
-        None => app::run(&cli.app, &catalog),
+        Some(Command::Plan(arguments)) => plan::run(&arguments, catalog),
+        Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog),
+        None => app::run(&cli.app, catalog),
     };
     match outcome {
         Ok(Answer::Done) => ExitCode::SUCCESS,

@@ -34,10 +34,20 @@ impl<'a, C: Fn(&Version, Minor) -> Cell<'a>, M: Fn(&Cluster) -> bool> ByLine<'a,
         }
     }
 
+    fn release(&self, release: &RancherRelease, minor: Minor) -> Cell<'a> {
+        let mut cell = (self.cell)(&release.version, minor);
+        if release.unconfirmed && cell.mark != Some(Mark::Unsupported) {
+            cell.mark = Some(Mark::Planned);
+            cell.details.push("That is unconfirmed: only the release's notes were seen.".into());
+        }
+        cell
+    }
+
     /// `releases` are those of one line, newest first.
     fn line(&self, view: View<'a, '_>, releases: &[&RancherRelease], minors: &[Minor]) -> Row<'a> {
         let line = releases[0].version.minor();
         let own = view.estate.rancher.as_ref().map(|rancher| &rancher.version).filter(|own| own.minor() == line);
+        let is_unconfirmed = releases.iter().all(|release| release.unconfirmed);
         let mut row = Row::new(line, Vec::new());
         row.patches = releases.iter().map(|release| Row::new(label(release), Vec::new())).collect();
         for &minor in minors {
@@ -58,20 +68,19 @@ impl<'a, C: Fn(&Version, Minor) -> Cell<'a>, M: Fn(&Cluster) -> bool> ByLine<'a,
                 cell.details.extend(dates.clone());
                 Cell { clusters: clusters.to_vec(), ..cell }
             };
-            let cells: Vec<Cell> = releases.iter().map(|release| (self.cell)(&release.version, minor)).collect();
-            let best = cells.iter().min_by_key(|cell| cell.mark).cloned().unwrap_or_default();
-            let alike: Vec<&Version> = releases
-                .iter()
-                .zip(&cells)
-                .filter(|(_, cell)| cell.mark == best.mark)
-                .map(|(it, _)| &it.version)
-                .collect();
+            let cells: Vec<Cell> = releases.iter().map(|release| self.release(release, minor)).collect();
+            // An unconfirmed patch speaks for its line only if there is no other.
+            let telling = || releases.iter().zip(&cells).filter(|(it, _)| !it.unconfirmed || is_unconfirmed);
+            let best = telling().map(|(_, cell)| cell).min_by_key(|cell| cell.mark).cloned().unwrap_or_default();
+            let alike: Vec<&Version> =
+                telling().filter(|(_, cell)| cell.mark == best.mark).map(|(it, _)| &it.version).collect();
+            let is_partial = alike.len() < telling().count();
             let patches = match alike[..] {
-                [newest, .., oldest] if alike.len() < releases.len() => format!("{oldest} to {newest}"),
+                [newest, .., oldest] if is_partial => format!("{oldest} to {newest}"),
                 [only] => only.to_string(),
                 _ => line.to_string(),
             };
-            row.cells.push(finish(Cell { is_partial: alike.len() < releases.len(), ..best }, patches, &clusters));
+            row.cells.push(finish(Cell { is_partial, ..best }, patches, &clusters));
             for ((patch, release), cell) in row.patches.iter_mut().zip(releases).zip(cells) {
                 let is_own = own.is_some_and(|own| own.patch() == release.version.patch());
                 patch.cells.push(finish(cell, release.version.to_string(), if is_own { &clusters } else { &[] }));
@@ -83,7 +92,6 @@ impl<'a, C: Fn(&Version, Minor) -> Cell<'a>, M: Fn(&Cluster) -> bool> ByLine<'a,
 
 fn label(release: &RancherRelease) -> String {
     match release.editions {
-        _ if release.unconfirmed => format!("{} ?", release.version),
         Some(Editions::PrimeOnly) => format!("{} Prime", release.version),
         _ => release.version.to_string(),
     }

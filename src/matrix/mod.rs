@@ -7,6 +7,7 @@ mod lines;
 mod overlap;
 mod ranges;
 mod releases;
+mod rules;
 mod windows;
 
 use chrono::NaiveDate;
@@ -43,6 +44,7 @@ pub fn all() -> Vec<Matrix> {
         lifecycles::matrices(),
         ranges::others(),
         releases::matrices(),
+        rules::matrices(),
     ];
     offered.into_iter().flatten().collect()
 }

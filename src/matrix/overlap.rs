@@ -12,6 +12,7 @@ const LEGEND: &[(Mark, &str)] = &[
     (Mark::Rke1Only, "RKE1 only"),
     (Mark::Rke2Only, "RKE2 only"),
     (Mark::Unsupported, "neither"),
+    (Mark::Planned, "unconfirmed"),
 ];
 
 pub fn matrices() -> Vec<Matrix> {

@@ -11,6 +11,7 @@ const LEGEND: &[(Mark, &str)] = &[
     (Mark::Preview, "preview"),
     (Mark::Ended, "ended"),
     (Mark::Unsupported, "unsupported"),
+    (Mark::Planned, "unconfirmed"),
     (Mark::Unknown, "unknown"),
 ];
 

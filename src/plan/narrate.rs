@@ -66,7 +66,7 @@ impl Narrator<'_> {
             Move::ReplaceWindows { from, to } => {
                 self.rebuild_images(from, std::slice::from_ref(to)).into_iter().collect()
             }
-            Move::MoveWorkloads => {
+            Move::MigrateWorkloads => {
                 self.state.windows.iter().filter_map(|from| self.rebuild_images(from, &new.windows)).collect()
             }
             _ => Vec::new(),
@@ -241,13 +241,13 @@ impl Narrator<'_> {
 
     fn migration(&self, step: &Move, new: &Version) -> Step {
         let (action, text, why) = match (step, self.state.role) {
-            (Move::MoveRancher, _) => (
+            (Move::RestoreRancher, _) => (
                 Action::MoveRancher,
                 "Move Rancher to RKE2 by backup and restore",
                 "Nothing else may change in the move: keep Rancher's version and hostname, and the Kubernetes version. \
                  Restore the backup before Rancher is installed on the new cluster.",
             ),
-            (Move::MoveWorkloads, _) => (
+            (Move::MigrateWorkloads, _) => (
                 Action::MigrateWorkloads,
                 "Move the workloads to RKE2",
                 "Nothing follows by itself: deploy each workload again, with its data, its scheduling rules and its access rights.",

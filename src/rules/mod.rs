@@ -19,6 +19,7 @@ use chrono::NaiveDate;
 
 pub use self::objection::{Objection, Objections, Weight};
 pub use self::state::{LeftOut, Move, Role, State};
+pub use self::support::Ending;
 use crate::catalog::{Catalog, Edition};
 use crate::estate::{Estate, Install};
 use crate::version::Version;
@@ -81,7 +82,7 @@ impl<'a> Rules<'a> {
             }
             Move::ReplaceWindows { to, .. } => windows::replacement(self, to, out),
             Move::Provision { version, .. } => migration::provision(self, state, version, out),
-            Move::MoveWorkloads | Move::MoveRancher | Move::Validate | Move::Retire => {
+            Move::MigrateWorkloads | Move::RestoreRancher | Move::Validate | Move::Retire => {
                 migration::order(state, step, out)
             }
         }

@@ -31,8 +31,8 @@ pub enum Move {
     Upgrade(Version),
     ReplaceWindows { from: WindowsRelease, to: WindowsRelease },
     Provision { version: Version, windows: Vec<WindowsRelease> },
-    MoveWorkloads,
-    MoveRancher,
+    MigrateWorkloads,
+    RestoreRancher,
     Validate,
     Retire,
 }
@@ -114,8 +114,8 @@ impl State {
     /// The move that a migration in progress needs next.
     pub fn next_migration_move(&self) -> Option<Move> {
         Some(match self.successor.as_ref()?.stage {
-            MigrationStage::Provisioned if self.role == Role::Local => Move::MoveRancher,
-            MigrationStage::Provisioned => Move::MoveWorkloads,
+            MigrationStage::Provisioned if self.role == Role::Local => Move::RestoreRancher,
+            MigrationStage::Provisioned => Move::MigrateWorkloads,
             MigrationStage::Moved => Move::Validate,
             MigrationStage::Validated => Move::Retire,
         })
@@ -135,7 +135,7 @@ impl State {
                 let (version, windows) = (version.clone(), windows.clone());
                 state.successor = Some(Successor { version, windows, stage: MigrationStage::Provisioned });
             }
-            Move::MoveWorkloads | Move::MoveRancher => state.successor = at(MigrationStage::Moved),
+            Move::MigrateWorkloads | Move::RestoreRancher => state.successor = at(MigrationStage::Moved),
             Move::Validate => state.successor = at(MigrationStage::Validated),
             Move::Retire => state = self.successor_state().unwrap_or(state),
         }

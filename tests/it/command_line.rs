@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-use crate::support::{AS_OF, plan, ranchpath, text};
+use crate::support::{AS_OF, plan, ranchpath, text, undated};
 
 fn printed(arguments: &str) -> String {
     text(&ranchpath(&format!("{arguments} --as-of {AS_OF}")).assert().success().get_output().stdout)
@@ -54,8 +54,8 @@ fn every_example_has_a_plan() {
 
 #[test]
 fn the_layout_of_text_and_markdown() {
-    insta::assert_snapshot!("plan_text", printed("plan assets/rke1-windows.toml"));
-    insta::assert_snapshot!("plan_markdown", printed("plan assets/rke1-windows.toml --format markdown"));
+    insta::assert_snapshot!("plan_text", undated(&printed("plan assets/rke1-windows.toml")));
+    insta::assert_snapshot!("plan_markdown", undated(&printed("plan assets/rke1-windows.toml --format markdown")));
 }
 
 #[test]

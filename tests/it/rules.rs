@@ -1,6 +1,6 @@
 //! Goals, and what the planner does where the estate or the catalog is vague.
 
-use crate::support::{plan, plan_of};
+use crate::support::{CATALOG, plan, plan_of};
 
 #[test]
 fn latest_takes_no_release_that_is_unconfirmed_or_one_to_avoid() {
@@ -172,9 +172,9 @@ fn what_the_catalog_lacks_is_unknown_and_not_wrong() {
         ("--cluster rke2:1.45", "unverified", "warning"),
         ("--cluster k3s:v1.36.99+k3s1", "supported", "note"),
     ] {
-        let plan = plan(&format!("{estate} --as-of 2027-02-01"));
+        let plan = plan(&format!("{estate} --as-of {}", CATALOG.date() + chrono::Days::new(38)));
         assert_eq!(plan.verdict(), verdict, "{estate}");
-        plan.assert_finds(severity, "unknown-version", "dates from 2026-12-25 (38 days ago)");
+        plan.assert_finds(severity, "unknown-version", &format!("dates from {} (38 days ago)", CATALOG.date()));
     }
 }
 

@@ -38,6 +38,11 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8(bytes.to_vec()).unwrap()
 }
 
+/// The text without the catalog's date, so that a snapshot outlives a change to `data/`.
+pub fn undated(text: &str) -> String {
+    text.replace(&CATALOG.date().to_string(), "YYYY-MM-DD")
+}
+
 /// A plan as scripts see it.
 pub struct Json(pub Value);
 

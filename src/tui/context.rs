@@ -1,0 +1,89 @@
+//! What a view may read, change and ask for.
+
+use super::effects::Effect;
+use super::session::Session;
+use super::view::View;
+use crate::estate::Edit;
+use crate::finding::Severity;
+use crate::text::printable;
+
+pub struct Context {
+    pub session: Session,
+    /// The words that the present screen's rows have to match.
+    pub filter: String,
+    /// Shown until the next key.
+    pub message: Option<(Severity, String)>,
+    pub(super) has_quit: bool,
+    pub(super) requests: Vec<Request>,
+}
+
+pub(super) enum Request {
+    Open(Box<dyn View>),
+    Close,
+    Show(&'static str),
+    Run(Effect),
+}
+
+impl Context {
+    pub(super) fn new(session: Session) -> Self {
+        Self { session, filter: String::new(), message: None, has_quit: false, requests: Vec::new() }
+    }
+
+    pub fn open(&mut self, dialog: impl View + 'static) {
+        self.requests.push(Request::Open(Box::new(dialog)));
+    }
+
+    /// Closes the dialog on top.
+    pub fn close(&mut self) {
+        self.requests.push(Request::Close);
+    }
+
+    /// Changes to the screen of this name.
+    pub fn show(&mut self, screen: &'static str) {
+        self.requests.push(Request::Show(screen));
+    }
+
+    pub fn run(&mut self, effect: Effect) {
+        self.requests.push(Request::Run(effect));
+    }
+
+    pub fn say(&mut self, text: impl AsRef<str>) {
+        self.message = Some((Severity::Note, printable(text.as_ref()).into()));
+    }
+
+    pub fn complain(&mut self, text: impl ToString) {
+        self.message = Some((Severity::Error, printable(&text.to_string()).into()));
+    }
+
+    /// Changes the estate, and says `done`, or else why it could not.
+    pub fn edit(&mut self, edit: &Edit, done: impl AsRef<str>) {
+        match self.session.apply(edit) {
+            Ok(()) => self.say(done),
+            Err(error) => self.complain(error),
+        }
+    }
+
+    /// Whether `text` holds every word of the filter, in any letter case.
+    pub fn passes_filter(&self, text: impl FnOnce() -> String) -> bool {
+        self.filter.is_empty() || {
+            let text = text().to_lowercase();
+            self.filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
+        }
+    }
+
+    /// Differs whenever a screen's rows have to be worked out again.
+    pub fn stamp(&self) -> Stamp {
+        Stamp(Some((self.session.revision(), self.filter.clone())))
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, String)>);
+
+impl Stamp {
+    /// Catches up with the context, and says whether it was behind.
+    pub fn renew(&mut self, cx: &Context) -> bool {
+        let old = std::mem::replace(self, cx.stamp());
+        old != *self
+    }
+}

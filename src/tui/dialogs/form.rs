@@ -1,0 +1,238 @@
+//! A form whose fields complete from the catalog and are checked at every key.
+
+use crossterm::event::Event;
+use ratatui::Frame;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::estate::{Draft, FieldError, Key, UNKNOWN};
+use crate::finding::{Finding, Severity};
+use crate::tui::context::Context;
+use crate::tui::keys::{BACK_TAB, Binding, DOWN, ENTER, ESC, Motion, RIGHT, TAB, UP, bind};
+use crate::tui::session::Session;
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Field, Lines};
+
+const WIDEST: u16 = 72;
+const LABEL: u16 = 16;
+/// The rows kept for remarks, so that the box keeps its size as they come and go.
+const SPARE: usize = 5;
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Submit,
+    Next,
+    Previous,
+    Complete,
+    Cancel,
+}
+
+const BINDINGS: &[Binding<Action>] = &[
+    bind(&[ENTER], Action::Submit, "OK", "accept the form"),
+    bind(&[TAB, DOWN], Action::Next, "next field", "the next field"),
+    bind(&[BACK_TAB, UP], Action::Previous, "", "the field before"),
+    bind(&[RIGHT], Action::Complete, "next choice", "take the next choice"),
+    bind(&[ESC], Action::Cancel, "cancel", "cancel"),
+];
+
+/// What a form is for.
+pub trait Subject {
+    type Value;
+
+    /// Each field's key, label, and the words that stand in it while it is empty.
+    const FIELDS: &[(Key, &str, &str)];
+
+    fn title(&self) -> &'static str;
+
+    fn choices(&self, key: Key, draft: &Draft, session: &Session) -> Vec<String>;
+
+    fn read(&self, draft: &Draft, session: &Session) -> Result<Self::Value, FieldError>;
+
+    /// What the rules make of a value that is good input.
+    fn advice(&self, _value: &Self::Value, _session: &Session) -> Option<Finding> {
+        None
+    }
+
+    fn submit(&self, value: Self::Value, cx: &mut Context);
+}
+
+enum Row {
+    Field(usize),
+    Remark(Line<'static>),
+}
+
+pub struct Form<S> {
+    subject: S,
+    fields: Vec<Field>,
+    focus: usize,
+    /// Until then a field that is missing, or half typed, is not held against the user.
+    was_submitted: bool,
+    rows: Vec<Row>,
+    area: Rect,
+}
+
+impl<S: Subject> Form<S> {
+    pub fn new(subject: S, draft: &Draft) -> Self {
+        let fields = S::FIELDS.iter().map(|&(key, ..)| Field::offering(draft.get(key).unwrap_or_default())).collect();
+        Self { subject, fields, focus: 0, was_submitted: false, rows: Vec::new(), area: Rect::ZERO }
+    }
+
+    fn draft(&self) -> Draft {
+        S::FIELDS
+            .iter()
+            .zip(&self.fields)
+            .fold(Draft::default(), |draft, (&(key, ..), field)| draft.with(key, Some(field.text())))
+    }
+
+    fn choices(&self, session: &Session) -> Vec<String> {
+        self.subject.choices(S::FIELDS[self.focus].0, &self.draft(), session)
+    }
+
+    /// Reading stops at the first fault, so each is set aside in turn to find the next.
+    fn faults(&self, session: &Session) -> Vec<FieldError> {
+        let (mut draft, mut faults) = (self.draft(), Vec::<FieldError>::new());
+        while let Err(fault) = self.subject.read(&draft, session) {
+            if faults.iter().any(|known| known.key == fault.key) {
+                break;
+            }
+            draft.set(
+                fault.key,
+                if matches!(fault.key, Key::Name | Key::Distribution | Key::Version) { UNKNOWN } else { "" },
+            );
+            faults.push(fault);
+        }
+        faults
+    }
+
+    /// Text that is no value by itself, and starts only one, means that one.
+    fn leave_field(&mut self, session: &Session) {
+        let (key, choices) = (S::FIELDS[self.focus].0, self.choices(session));
+        let is_faulty = self.faults(session).iter().any(|fault| fault.key == key);
+        let field = &mut self.fields[self.focus];
+        match field.matches(&choices)[..] {
+            [only] if is_faulty && !field.text().is_empty() => *field = Field::offering(only),
+            _ => field.rest(),
+        }
+    }
+
+    fn focus_on(&mut self, field: usize, session: &Session) {
+        self.leave_field(session);
+        self.focus = field % self.fields.len();
+    }
+
+    fn remarks(&self, index: usize, faults: &[FieldError], width: u16, session: &Session) -> Lines {
+        let field = &self.fields[index];
+        let choices = if index == self.focus { self.choices(session) } else { Vec::new() };
+        let is_unfinished = field.text().is_empty() || !field.matches(&choices).is_empty() && !field.is_offer();
+        let fault = faults
+            .iter()
+            .find(|fault| fault.key == S::FIELDS[index].0)
+            .filter(|_| self.was_submitted || !is_unfinished);
+        let cause = fault
+            .map(|fault| widgets::led(theme::severity(Severity::Error), &fault.error.to_string(), theme::BAD, width));
+        field.choices_line(&choices).into_iter().chain(cause.into_iter().flatten()).collect()
+    }
+}
+
+impl<S: Subject> Keyed for Form<S> {
+    type Action = Action;
+
+    fn bindings(&self) -> &'static [Binding<Action>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) {
+        match action {
+            Action::Next => self.focus_on(self.focus + 1, &cx.session),
+            Action::Previous => self.focus_on(self.focus + self.fields.len() - 1, &cx.session),
+            Action::Complete => {
+                let choices = self.choices(&cx.session);
+                self.fields[self.focus].advance(&choices);
+            }
+            Action::Cancel => cx.close(),
+            Action::Submit => {
+                self.leave_field(&cx.session);
+                match self.subject.read(&self.draft(), &cx.session) {
+                    Ok(value) => {
+                        cx.close();
+                        self.subject.submit(value, cx);
+                    }
+                    Err(fault) => {
+                        // Enter on the way to an empty field only moves on to it.
+                        let faulty = S::FIELDS.iter().position(|&(key, ..)| key == fault.key).unwrap_or(self.focus);
+                        self.was_submitted = faulty <= self.focus;
+                        self.focus = faulty;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl<S: Subject> View for Form<S> {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        self.area = widgets::centred(area, WIDEST, self.fields.len() + SPARE);
+        let (inside, session) = (widgets::inside(self.area), &cx.session);
+        let (faults, width) = (self.faults(session), inside.width.saturating_sub(LABEL));
+        let field = |index| {
+            [Row::Field(index)]
+                .into_iter()
+                .chain(self.remarks(index, &faults, width, session).into_iter().map(Row::Remark))
+        };
+        let mut rows: Vec<Row> = (0..self.fields.len()).flat_map(field).collect();
+        let advice =
+            self.subject.read(&self.draft(), session).ok().and_then(|value| self.subject.advice(&value, session));
+        let advice =
+            advice.map(|finding| widgets::led(theme::severity(finding.severity), &finding.text, theme::PLAIN, width));
+        rows.extend(advice.into_iter().flatten().map(Row::Remark));
+
+        self.area = widgets::centred(area, WIDEST, rows.len().max(self.fields.len() + SPARE));
+        let focus =
+            rows.iter().position(|row| matches!(row, &Row::Field(index) if index == self.focus)).unwrap_or_default();
+        let height = usize::from(widgets::inside(self.area).height);
+        rows.drain(..(focus + SPARE).min(rows.len()).saturating_sub(height).min(focus));
+        self.rows = rows;
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        widgets::draw_dialog(frame, self.area, self.subject.title());
+        for (row, area) in self.rows.iter().zip(widgets::inside(self.area).rows()) {
+            let value = widgets::indented(area, LABEL);
+            match *row {
+                Row::Remark(ref line) => frame.render_widget(line, value),
+                Row::Field(index) => {
+                    let ((_, label, placeholder), field, has_focus) =
+                        (S::FIELDS[index], &self.fields[index], index == self.focus);
+                    let (pointer, style) = if has_focus { ("▸", theme::ACCENT) } else { (" ", theme::STRONG) };
+                    frame.render_widget(Span::styled(format!("{pointer} {label}"), style), area);
+                    if field.text().is_empty() {
+                        frame.render_widget(Span::styled(placeholder, theme::FAINT), value);
+                    }
+                    field.draw(frame, value, has_focus);
+                }
+            }
+        }
+    }
+
+    fn step(&mut self, motion: Motion, cx: &mut Context) {
+        match motion {
+            Motion::Up => self.act(Action::Previous, cx),
+            Motion::Down => self.act(Action::Next, cx),
+            _ => {}
+        }
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        let clicked = self.rows.iter().zip(widgets::inside(self.area).rows()).find(|(_, area)| area.contains(at));
+        if let Some((&Row::Field(index), _)) = clicked {
+            self.focus_on(index, &cx.session);
+        }
+    }
+
+    fn type_in(&mut self, event: &Event, _: &mut Context) -> bool {
+        self.fields[self.focus].type_in(event);
+        self.was_submitted = false;
+        true
+    }
+}

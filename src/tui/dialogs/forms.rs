@@ -1,0 +1,216 @@
+//! The forms for Rancher, a cluster and the goal.
+
+use strum::VariantNames;
+
+use super::form::{Form, Subject};
+use crate::catalog::Edition;
+use crate::error::{InputError, choose};
+use crate::estate::{Cluster, Datastore, Draft, Edit, FieldError, GoalName, Install, Key, Managed, Rancher, Roster};
+use crate::finding::Finding;
+use crate::goal::Goal;
+use crate::rules::{Objections, Rules, State};
+use crate::tui::context::Context;
+use crate::tui::screens;
+use crate::tui::session::Session;
+use crate::version::{Distribution, Minor, Version};
+
+fn words(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+fn gravest(session: &Session, judge: impl FnOnce(&mut Objections)) -> Option<Finding> {
+    Objections::worded(session.catalog, judge).into_iter().map(|it| it.finding).min_by_key(|finding| finding.severity)
+}
+
+fn rancher_releases(session: &Session) -> impl Iterator<Item = &Version> {
+    let releases = session.catalog.tables.rancher_releases.iter().rev();
+    releases
+        .filter(|release| release.is_out_by(session.as_of()) && !release.unconfirmed)
+        .map(|release| &release.version)
+}
+
+fn kubernetes_minors(session: &Session) -> Vec<Minor> {
+    session.catalog.tables.kubernetes.iter().filter(|row| !row.planned).map(|row| row.minor).collect()
+}
+
+pub struct RancherForm;
+
+pub fn rancher(session: &Session) -> Form<RancherForm> {
+    Form::new(RancherForm, &session.estate().rancher.as_ref().map(Draft::from).unwrap_or_default())
+}
+
+impl Subject for RancherForm {
+    type Value = Option<Rancher>;
+
+    const FIELDS: &[(Key, &str, &str)] = &[
+        (Key::Version, "Version", "leave empty if no Rancher manages the clusters"),
+        (Key::Edition, "Edition", "community"),
+        (Key::Install, "Installed by", "helm"),
+    ];
+
+    fn title(&self) -> &'static str {
+        "The Rancher that you run"
+    }
+
+    fn choices(&self, key: Key, _: &Draft, session: &Session) -> Vec<String> {
+        match key {
+            Key::Version => words(rancher_releases(session)),
+            Key::Edition => words(Edition::VARIANTS),
+            _ => words(Install::VARIANTS),
+        }
+    }
+
+    fn read(&self, draft: &Draft, session: &Session) -> Result<Option<Rancher>, FieldError> {
+        if draft.get(Key::Version).is_none() && !session.estate().clusters.iter().any(|cluster| cluster.local) {
+            return Ok(None);
+        }
+        draft.rancher().map(Some)
+    }
+
+    fn advice(&self, rancher: &Option<Rancher>, session: &Session) -> Option<Finding> {
+        let Rancher { version, edition, .. } = rancher.as_ref()?;
+        gravest(session, |out| Rules { edition: *edition, ..session.rules().under(version) }.judge_rancher(out))
+    }
+
+    fn submit(&self, rancher: Option<Rancher>, cx: &mut Context) {
+        let is_first = cx.session.estate().is_empty();
+        if rancher != cx.session.estate().rancher {
+            cx.edit(&Edit::Rancher(rancher), "Press 3 for the plan, or Ctrl-S to save.");
+        }
+        if is_first {
+            cx.show(screens::estate::NAME);
+            cx.open(new_cluster(Draft::default(), &cx.session));
+        }
+    }
+}
+
+/// The cluster at this index, or a new one.
+pub struct ClusterForm(Option<usize>);
+
+pub fn cluster(index: usize, cluster: &Cluster) -> Form<ClusterForm> {
+    Form::new(ClusterForm(Some(index)), &cluster.into())
+}
+
+/// The form for a new cluster, filled in from `draft` under a name that is free.
+pub fn new_cluster(draft: Draft, session: &Session) -> Form<ClusterForm> {
+    let is_free =
+        |name: &String| !session.estate().clusters.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
+    let stem = draft.get(Key::Name).or(draft.get(Key::Local).map(|_| "local"));
+    let numbered = (1 + usize::from(stem.is_some())..).map(|number| format!("{}-{number}", stem.unwrap_or("cluster")));
+    let name = stem.map(String::from).into_iter().chain(numbered).find(is_free);
+    Form::new(ClusterForm(None), &draft.with(Key::Name, name))
+}
+
+impl Subject for ClusterForm {
+    type Value = Cluster;
+
+    const FIELDS: &[(Key, &str, &str)] = &[
+        (Key::Name, "Name", ""),
+        (Key::Distribution, "Distribution", "needed"),
+        (Key::Version, "Version", "needed: 1.30, or better the exact release"),
+        (Key::Windows, "Windows nodes", "none"),
+        (Key::Local, "Runs Rancher", "no"),
+        (Key::Managed, "Managed as", "provisioned"),
+        (Key::Hold, "Hold at", "no minor that it may not pass"),
+        (Key::Datastore, "Datastore", "etcd"),
+    ];
+
+    fn title(&self) -> &'static str {
+        if self.0.is_some() { "Edit the cluster" } else { "Add a cluster" }
+    }
+
+    fn choices(&self, key: Key, draft: &Draft, session: &Session) -> Vec<String> {
+        let catalog = session.catalog;
+        let distribution: Option<Distribution> = draft.get(Key::Distribution).and_then(|word| choose("", word).ok());
+        let minors =
+            || distribution.map_or_else(|| kubernetes_minors(session), |it| catalog.minors(it)).into_iter().rev();
+        match key {
+            Key::Distribution => {
+                words(Distribution::SELF_HOSTED.iter().chain(&Distribution::HOSTED).map(|it| it.key()))
+            }
+            Key::Version => {
+                let releases = minors()
+                    .flat_map(|minor| distribution.map_or(&[][..], |it| catalog.releases(it, minor)).iter().rev());
+                [words(minors()), words(releases.map(|release| &release.version))].concat()
+            }
+            Key::Windows => words(catalog.tables.windows_releases.iter().rev().map(|server| &server.release)),
+            Key::Local => words(["yes", "no"]),
+            Key::Managed => words(Managed::VARIANTS),
+            Key::Hold => words(minors()),
+            Key::Datastore => words(Datastore::VARIANTS),
+            _ => Vec::new(),
+        }
+    }
+
+    fn read(&self, draft: &Draft, session: &Session) -> Result<Cluster, FieldError> {
+        let (estate, mut cluster) = (session.estate(), draft.cluster(session.catalog)?);
+        let mut roster = Roster::new(estate.rancher.is_some());
+        let others =
+            estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.0).map(|(_, other)| other);
+        others.chain([&cluster]).try_for_each(|cluster| roster.admit(cluster))?;
+        // A migration in progress stays with the cluster for as long as that is RKE1.
+        let old = self
+            .0
+            .and_then(|index| estate.clusters.get(index))
+            .filter(|_| cluster.distribution == Some(Distribution::Rke1));
+        cluster.successor = old.and_then(|old| old.successor.clone());
+        Ok(cluster)
+    }
+
+    fn advice(&self, cluster: &Cluster, session: &Session) -> Option<Finding> {
+        let rules = session.rules();
+        let state = State::of(cluster, &rules).ok()?;
+        gravest(session, |out| rules.pinned_for(&state).judge_start(&state, out))
+    }
+
+    fn submit(&self, cluster: Cluster, cx: &mut Context) {
+        let name = cluster.name.clone();
+        match self.0 {
+            Some(index) => cx.edit(&Edit::Replace(index, cluster), format!("Changed {name}.")),
+            None => cx.edit(&Edit::Add(cluster), format!("Added {name}. Press a to add another, or 3 for the plan.")),
+        }
+    }
+}
+
+pub struct GoalForm;
+
+pub fn goal(session: &Session) -> Form<GoalForm> {
+    let stored = session.estate().intent.goal.as_ref().filter(|goal| matches!(goal, Goal::Versions(_)));
+    Form::new(GoalForm, &stored.map(Draft::from).unwrap_or_default())
+}
+
+impl Subject for GoalForm {
+    type Value = Goal;
+
+    const FIELDS: &[(Key, &str, &str)] = &[
+        (Key::ToRancher, "Rancher", "a line or a release to reach"),
+        (Key::ToKubernetes, "Kubernetes", "a minor for every cluster to reach"),
+        (Key::Within, "Or in support", "for this many days"),
+    ];
+
+    fn title(&self) -> &'static str {
+        "Goal"
+    }
+
+    fn choices(&self, key: Key, _: &Draft, session: &Session) -> Vec<String> {
+        let mut choices = match key {
+            Key::ToRancher => words(rancher_releases(session).map(Version::minor)),
+            Key::ToKubernetes => words(kubernetes_minors(session).iter().rev()),
+            _ => Vec::new(),
+        };
+        choices.dedup();
+        choices
+    }
+
+    fn read(&self, draft: &Draft, _: &Session) -> Result<Goal, FieldError> {
+        if draft.get(Key::Within).is_some() && draft.get(Key::ToRancher).or(draft.get(Key::ToKubernetes)).is_some() {
+            return Err(Key::Within.fault(InputError::new("name either versions or days")));
+        }
+        let goal = draft.clone().with(Key::Goal, draft.get(Key::Within).map(|_| GoalName::Supported)).goal()?;
+        goal.ok_or_else(|| Key::ToRancher.fault(InputError::new("fill in one of the fields")))
+    }
+
+    fn submit(&self, goal: Goal, cx: &mut Context) {
+        cx.edit(&Edit::Goal(goal.clone()), format!("The goal is now: {goal}."));
+    }
+}

@@ -1,0 +1,41 @@
+//! The lists that can be chosen from anywhere.
+
+use super::{Picker, forms};
+use crate::estate::Edit;
+use crate::goal::Goal;
+use crate::tui::screens;
+use crate::tui::session::Session;
+
+const EXAMPLES: [(&str, &str); 3] = [
+    ("rke1-windows", include_str!("../../../assets/rke1-windows.toml")),
+    ("mixed-fleet", include_str!("../../../assets/mixed-fleet.toml")),
+    ("no-rancher", include_str!("../../../assets/no-rancher.toml")),
+];
+
+/// An example's first line says what it is.
+pub fn examples() -> Picker {
+    let summary = |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
+    Picker::new("Open an example", EXAMPLES.map(|(name, text)| (name, summary(text))), 0, |index, cx| {
+        if let Err(error) = cx.session.adopt(EXAMPLES[index].1) {
+            cx.complain(error);
+        }
+        cx.show(screens::plan::NAME);
+    })
+}
+
+pub fn goal(session: &Session) -> Picker {
+    let now = session.estate().intent.goal.clone().unwrap_or_default();
+    let within = if let Goal::Supported { within } = now { within } else { Goal::DEFAULT_WITHIN };
+    let goals = [
+        (Goal::Latest, "as new as the rules and holds allow"),
+        (Goal::Supported { within }, "by the fewest steps"),
+        (Goal::LeaveRke1, "by the fewest steps"),
+    ];
+    let items = goals.iter().map(|(goal, remark)| (goal.to_string(), *remark));
+    let items: Vec<_> = items.chain([("other…".into(), "named versions, or other days of support")]).collect();
+    let selected = goals.iter().position(|(goal, _)| *goal == now).unwrap_or(goals.len());
+    Picker::new("Goal", items, selected, move |index, cx| match goals.get(index) {
+        Some((goal, _)) => cx.edit(&Edit::Goal(goal.clone()), format!("The goal is now: {goal}.")),
+        None => cx.open(forms::goal(&cx.session)),
+    })
+}

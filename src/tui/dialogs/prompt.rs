@@ -1,0 +1,116 @@
+//! Asks for one line of text.
+
+use std::path::Path;
+
+use crossterm::event::Event;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::widgets::Paragraph;
+
+use crate::error::InputError;
+use crate::finding::Severity;
+use crate::text::printable;
+use crate::tui::context::Context;
+use crate::tui::keys::{Binding, ENTER, ESC, RIGHT, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Field, Lines};
+
+const WIDTH: u16 = 56;
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Submit,
+    Complete,
+    Cancel,
+}
+
+const BINDINGS: &[Binding<Action>] = &[
+    bind(&[ENTER], Action::Submit, "OK", "accept"),
+    bind(&[RIGHT], Action::Complete, "next choice", "take the next choice"),
+    bind(&[ESC], Action::Cancel, "cancel", "cancel"),
+];
+
+type Submit = dyn Fn(&str, &mut Context) -> Result<(), InputError>;
+
+pub struct Prompt {
+    title: &'static str,
+    help: &'static str,
+    field: Field,
+    choices: Vec<String>,
+    submit: Box<Submit>,
+    fault: Option<String>,
+    below: Lines,
+    area: Rect,
+}
+
+impl Prompt {
+    /// The first of `choices` is offered.
+    pub fn new(
+        title: &'static str,
+        help: &'static str,
+        choices: Vec<String>,
+        submit: impl Fn(&str, &mut Context) -> Result<(), InputError> + 'static,
+    ) -> Self {
+        let field = Field::offering(choices.first().cloned().unwrap_or_default());
+        Self {
+            title,
+            help,
+            field,
+            choices,
+            submit: Box::new(submit),
+            fault: None,
+            below: Lines::new(),
+            area: Rect::ZERO,
+        }
+    }
+
+    /// Asks again, with the path that failed and why.
+    pub fn after_failure(self, path: &Path, cause: String) -> Self {
+        Self { field: Field::offering(printable(&path.to_string_lossy())), fault: Some(cause), ..self }
+    }
+}
+
+impl Keyed for Prompt {
+    type Action = Action;
+
+    fn bindings(&self) -> &'static [Binding<Action>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) {
+        match action {
+            Action::Submit => match (self.submit)(self.field.text().trim(), cx) {
+                Ok(()) => cx.close(),
+                Err(error) => self.fault = Some(error.to_string()),
+            },
+            Action::Complete => self.field.advance(&self.choices),
+            Action::Cancel => cx.close(),
+        }
+    }
+}
+
+impl View for Prompt {
+    fn arrange(&mut self, area: Rect, _: &Context) {
+        self.below = vec![self.field.choices_line(&self.choices).unwrap_or_default()];
+        self.below.extend(match &self.fault {
+            Some(fault) => widgets::led(theme::severity(Severity::Error), fault, theme::BAD, WIDTH),
+            None => widgets::wrapped(self.help, theme::FAINT, WIDTH),
+        });
+        self.area = widgets::centred(area, WIDTH, 1 + self.below.len());
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        widgets::draw_dialog(frame, self.area, self.title);
+        let inside = widgets::inside(self.area);
+        self.field.draw(frame, Rect { height: 1, ..inside }, true);
+        frame
+            .render_widget(Paragraph::new(self.below.clone()), widgets::bottom(inside, usize::from(inside.height) - 1));
+    }
+
+    fn type_in(&mut self, event: &Event, _: &mut Context) -> bool {
+        self.field.type_in(event);
+        self.fault = None;
+        true
+    }
+}

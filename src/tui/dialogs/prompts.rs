@@ -1,0 +1,54 @@
+//! The single things that the app asks for.
+
+use std::path::PathBuf;
+
+use super::prompt::Prompt;
+use crate::date;
+use crate::error::InputError;
+use crate::report::{self, Format, Layout};
+use crate::tui::context::Context;
+use crate::tui::effects::Effect;
+use crate::tui::session::Session;
+
+/// No shell stands between the field and the file, so `~/` is ours to expand.
+fn path(text: &str) -> Result<PathBuf, InputError> {
+    if text.is_empty() {
+        return Err(InputError::new("a file name is needed"));
+    }
+    Ok(text.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| text.into(), |(rest, home)| home.join(rest)))
+}
+
+pub fn export() -> Prompt {
+    let names = ["upgrade-plan.md", "upgrade-plan.json"].map(String::from).into();
+    Prompt::new("Export the plan", "Markdown, or JSON if the name ends in .json.", names, |text, cx| {
+        let path = path(text)?;
+        let plan = cx.session.plan().map_err(|error| InputError::new(error.to_string()))?;
+        let contents = report::plan(plan, Format::of(&path).unwrap_or(Format::Markdown), Layout::default());
+        cx.run(Effect::Export { path, contents, may_replace: false });
+        Ok(())
+    })
+}
+
+/// Saves the estate to its file, or asks for one.
+pub fn save(then_quit: bool, cx: &mut Context) {
+    match cx.session.path() {
+        Some(path) => cx.run(Effect::Save { path: path.into(), may_replace: false, then_quit }),
+        None => cx.open(save_as(then_quit)),
+    }
+}
+
+pub fn save_as(then_quit: bool) -> Prompt {
+    Prompt::new("Save the estate", "Open it again with: ranchpath FILE", vec!["estate.toml".into()], move |text, cx| {
+        cx.run(Effect::Save { path: path(text)?, may_replace: false, then_quit });
+        Ok(())
+    })
+}
+
+pub fn date(session: &Session) -> Prompt {
+    let mut days = vec![session.as_of().to_string(), session.first_day.to_string()];
+    days.dedup();
+    Prompt::new("As of", "Later releases are hidden, and end of life is judged on this day.", days, |text, cx| {
+        cx.session.set_as_of(date::parse(text)?);
+        Ok(())
+    })
+}

@@ -1,0 +1,104 @@
+//! A question before something is lost. Enter answers none, so that a key pressed twice cannot agree.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use super::prompts;
+use crate::tui::context::Context;
+use crate::tui::effects::Effect;
+use crate::tui::keys::Press::{Char, Ctrl};
+use crate::tui::keys::{Binding, ESC, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Lines};
+
+const WIDTH: u16 = 52;
+
+#[derive(Clone, Copy)]
+pub enum Answer {
+    Agree,
+    SaveFirst,
+    Cancel,
+}
+
+const REPLACE: &[Binding<Answer>] = &[
+    bind(&[Char('y')], Answer::Agree, "replace", "replace it"),
+    bind(&[Char('n'), ESC], Answer::Cancel, "leave it", "leave it as it is"),
+];
+
+const RELOAD: &[Binding<Answer>] = &[
+    bind(&[Char('y')], Answer::Agree, "read", "read it, and drop the edits"),
+    bind(&[Char('n'), ESC], Answer::Cancel, "keep", "keep the edits"),
+];
+
+const QUIT: &[Binding<Answer>] = &[
+    bind(&[Char('y')], Answer::SaveFirst, "save", "save, then quit"),
+    bind(&[Char('n'), Ctrl('c')], Answer::Agree, "discard", "quit without saving"),
+    bind(&[ESC], Answer::Cancel, "stay", "stay"),
+];
+
+pub struct Question {
+    title: &'static str,
+    text: String,
+    answers: &'static [Binding<Answer>],
+    effect: Effect,
+    lines: Lines,
+    area: Rect,
+}
+
+impl Question {
+    fn new(title: &'static str, text: String, answers: &'static [Binding<Answer>], effect: Effect) -> Self {
+        Self { title, text, answers, effect, lines: Lines::new(), area: Rect::ZERO }
+    }
+
+    pub fn replace(text: String, effect: Effect) -> Self {
+        Self::new("Replace the file?", text, REPLACE, effect)
+    }
+
+    pub fn reload() -> Self {
+        Self::new("Read the file again?", "The estate has unsaved edits.".into(), RELOAD, Effect::Reload)
+    }
+
+    pub fn quit() -> Self {
+        Self::new("Save before quitting?", "The estate has unsaved edits.".into(), QUIT, Effect::Quit)
+    }
+}
+
+impl Keyed for Question {
+    type Action = Answer;
+
+    fn bindings(&self) -> &'static [Binding<Answer>] {
+        self.answers
+    }
+
+    fn act(&mut self, answer: Answer, cx: &mut Context) {
+        cx.close();
+        match answer {
+            Answer::Agree => cx.run(self.effect.clone()),
+            Answer::SaveFirst => prompts::save(true, cx),
+            Answer::Cancel => {}
+        }
+    }
+}
+
+impl View for Question {
+    fn arrange(&mut self, area: Rect, _: &Context) {
+        let answer = |Binding { label, .. }: &Binding<Answer>| {
+            Line::from(vec![
+                Span::styled(format!("{:5}", label.keys[0].to_string()), theme::ACCENT),
+                Span::raw(label.help),
+            ])
+        };
+        self.lines = widgets::wrapped(&self.text, theme::PLAIN, WIDTH);
+        self.lines.push(Line::default());
+        self.lines.extend(self.answers.iter().map(answer));
+        self.area = widgets::centred(area, WIDTH, self.lines.len());
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        widgets::draw_dialog(frame, self.area, self.title);
+        frame.render_widget(Paragraph::new(self.lines.clone()), widgets::inside(self.area));
+    }
+}

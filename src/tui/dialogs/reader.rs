@@ -1,0 +1,131 @@
+//! Text to read at length: the help, or all the details of a cell, cluster or step.
+
+use ratatui::Frame;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use crate::text::{join, pad};
+use crate::tui::context::Context;
+use crate::tui::keys::Press::Char;
+use crate::tui::keys::{Binding, ENTER, ESC, Label, Motion, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Lines};
+
+const WIDEST: u16 = 140;
+
+const BINDINGS: &[Binding<()>] = &[bind(&[ESC, ENTER, Char('q'), Char('?')], (), "close", "close")];
+
+/// Makes the lines for a width.
+type Compose = dyn Fn(u16, &Context) -> Lines;
+
+pub struct Reader {
+    title: String,
+    compose: Box<Compose>,
+    composed_for: u16,
+    lines: Lines,
+    first_shown: usize,
+    area: Rect,
+}
+
+impl Reader {
+    pub fn new(title: impl Into<String>, compose: impl Fn(u16, &Context) -> Lines + 'static) -> Self {
+        Self {
+            title: title.into(),
+            compose: Box::new(compose),
+            composed_for: 0,
+            lines: Lines::new(),
+            first_shown: 0,
+            area: Rect::ZERO,
+        }
+    }
+
+    /// The first section stands beside the others where there is room.
+    pub fn help(sections: &[(&str, Vec<Label>)]) -> Self {
+        const KEYS: usize = 10;
+        const COLUMN: usize = 38;
+        let binding = |label: &Label| {
+            let help = pad(label.help, COLUMN - KEYS);
+            Line::from(vec![Span::styled(pad(&join(label.keys, " "), KEYS), theme::ACCENT), Span::raw(help)])
+        };
+        let section = |(name, labels): &(&str, Vec<Label>)| -> Lines {
+            let heading = Span::styled(pad(name, COLUMN), theme::STRONG);
+            [heading.into()].into_iter().chain(labels.iter().map(binding)).chain([pad("", COLUMN).into()]).collect()
+        };
+        let sections: Vec<Lines> = sections.iter().map(section).collect();
+        Self::new("Keys", move |width, _| {
+            let mut lines: Lines = Vec::new();
+            let mut columns = vec![Lines::new(); (usize::from(width) / COLUMN).max(1)];
+            for section in &sections {
+                columns
+                    .iter_mut()
+                    .min_by_key(|column| column.len())
+                    .into_iter()
+                    .for_each(|shortest| shortest.extend(section.clone()));
+            }
+            for row in 0..columns.iter().map(Vec::len).max().unwrap_or_default().saturating_sub(1) {
+                let spans = |column: &Lines| {
+                    column.get(row).map_or_else(|| vec![pad("", COLUMN).into()], |line| line.spans.clone())
+                };
+                lines.push(columns.iter().flat_map(spans).collect());
+            }
+            lines
+        })
+    }
+
+    fn height(&self) -> usize {
+        widgets::inside(self.area).height.into()
+    }
+}
+
+impl Keyed for Reader {
+    type Action = ();
+
+    fn bindings(&self) -> &'static [Binding<()>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, (): (), cx: &mut Context) {
+        cx.close();
+    }
+}
+
+impl View for Reader {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        let room = widgets::inside(area).width.min(WIDEST);
+        if room != self.composed_for {
+            (self.lines, self.composed_for) = ((self.compose)(room, cx), room);
+        }
+        let widest = self.lines.iter().map(Line::width).chain([self.title.len()]).max().unwrap_or_default();
+        self.area = widgets::centred(area, widgets::cells(widest), self.lines.len());
+        self.first_shown = self.first_shown.min(self.lines.len().saturating_sub(self.height()));
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        widgets::draw_dialog(frame, self.area, &self.title);
+        let shown: Lines = self.lines.iter().skip(self.first_shown).take(self.height()).cloned().collect();
+        if self.first_shown + shown.len() < self.lines.len() {
+            frame.render_widget(Line::from(" ↓ more ").centered(), widgets::bottom(self.area, 1));
+        }
+        frame.render_widget(Paragraph::new(shown), widgets::inside(self.area));
+    }
+
+    fn step(&mut self, motion: Motion, _: &mut Context) {
+        self.first_shown = match motion {
+            Motion::Up => self.first_shown.saturating_sub(1),
+            Motion::Down => self.first_shown + 1,
+            Motion::PageUp => self.first_shown.saturating_sub(self.height()),
+            Motion::PageDown => self.first_shown + self.height(),
+            Motion::First => 0,
+            Motion::Last => self.lines.len(),
+            Motion::Left | Motion::Right => self.first_shown,
+        };
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        if !self.area.contains(at) {
+            cx.close();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What the app does to the world outside it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::execute;
+
+use super::context::Context;
+use super::dialogs::{Question, prompts};
+use crate::files;
+
+/// Something for the loop to do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Effect {
+    /// Write the estate.
+    Save {
+        /// Where.
+        path: PathBuf,
+        /// Whether the user has agreed to lose what is there.
+        may_replace: bool,
+        /// Whether to quit once it is written.
+        then_quit: bool,
+    },
+    /// Write a plan.
+    Export {
+        /// Where.
+        path: PathBuf,
+        /// The plan, in its format.
+        contents: String,
+        /// Whether the user has agreed to lose what is there.
+        may_replace: bool,
+    },
+    /// Read the estate's file again.
+    Reload,
+    /// Ask the terminal to put text on the clipboard.
+    Copy(String),
+    /// End the app.
+    Quit,
+}
+
+pub(super) fn perform(effect: Effect, cx: &mut Context, terminal: &mut impl Write) {
+    match effect {
+        Effect::Save { path, may_replace, then_quit } => save(path, may_replace, then_quit, cx),
+        Effect::Export { path, contents, may_replace } => export(path, contents, may_replace, cx),
+        Effect::Reload => reload(cx),
+        Effect::Copy(text) => match execute!(terminal, CopyToClipboard::to_clipboard_from(text)) {
+            Ok(()) => cx.say("Sent to the terminal's clipboard, as Markdown."),
+            Err(error) => cx.complain(format!("Cannot copy: {error}")),
+        },
+        Effect::Quit => cx.has_quit = true,
+    }
+}
+
+fn reload(cx: &mut Context) {
+    let Some(path) = cx.session.path() else { return cx.complain("The estate has no file to read.") };
+    cx.session.loaded(files::read(path));
+    match cx.session.problem() {
+        Some(problem) => cx.complain(problem.clone()),
+        None => cx.say("Read the file again."),
+    }
+}
+
+/// What would be lost by writing the estate to `path`, if anything.
+fn loss(path: &Path, cx: &Context) -> Option<&'static str> {
+    if !path.exists() || files::read(path).is_ok_and(|contents| cx.session.expects(path, &contents)) {
+        return None;
+    }
+    Some(match (cx.session.path() == Some(path), cx.session.problem()) {
+        (false, _) => "exists already",
+        (true, Some(_)) => "has an error, and what it holds is not in this estate",
+        (true, None) => "has changed on disk since it was read",
+    })
+}
+
+fn save(path: PathBuf, may_replace: bool, then_quit: bool, cx: &mut Context) {
+    if let Some(loss) = loss(&path, cx).filter(|_| !may_replace) {
+        let text = format!("{} {loss}.", path.display());
+        return cx.open(Question::replace(text, Effect::Save { path, may_replace: true, then_quit }));
+    }
+    match files::write(&path, cx.session.text()) {
+        Ok(()) => {
+            cx.say(format!("Saved {}", path.display()));
+            cx.session.saved(path);
+            cx.has_quit = then_quit;
+        }
+        Err(error) => cx.open(prompts::save_as(then_quit).after_failure(&path, format!("cannot be written: {error}"))),
+    }
+}
+
+fn export(path: PathBuf, contents: String, may_replace: bool, cx: &mut Context) {
+    let failure = if cx.session.path().is_some_and(|estate| estate == path || files::are_same(estate, &path)) {
+        "this is the estate's own file".into()
+    } else if path.exists() && !may_replace {
+        let text = format!("{} exists already.", path.display());
+        return cx.open(Question::replace(text, Effect::Export { path, contents, may_replace: true }));
+    } else if let Err(error) = files::write(&path, &contents) {
+        format!("cannot be written: {error}")
+    } else {
+        return cx.say(format!("Wrote {}", path.display()));
+    };
+    cx.open(prompts::export().after_failure(&path, failure));
+}

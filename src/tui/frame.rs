@@ -1,0 +1,101 @@
+//! What is drawn around every screen: the tabs, the hints and the message.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect, Size};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Wrap};
+
+use super::context::Context;
+use super::keys::Label;
+use super::screens::Screen;
+use super::{theme, widgets};
+use crate::finding::Severity;
+use crate::text::printable;
+
+const SMALLEST: Size = Size::new(60, 16);
+const BRAND: &str = " ranchpath ";
+
+pub struct Regions {
+    tabs: Rect,
+    pub body: Rect,
+    hints: Rect,
+}
+
+impl Regions {
+    /// `None` if there is too little room.
+    pub fn of(area: Rect) -> Option<Self> {
+        let [tabs, body, hints] =
+            area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]));
+        (area.width >= SMALLEST.width && area.height >= SMALLEST.height).then_some(Self { tabs, body, hints })
+    }
+
+    pub fn tab_at(&self, at: Position, screens: &[Screen]) -> Option<usize> {
+        let mut x = usize::from(at.x).checked_sub(BRAND.len()).filter(|_| self.tabs.contains(at))?;
+        tabs(screens).position(|tab| x.checked_sub(tab.len()).map(|rest| x = rest).is_none())
+    }
+
+    pub fn draw_tabs(&self, frame: &mut Frame, screens: &[Screen], current: usize, cx: &Context) {
+        let style = |index| if index == current { theme::SELECTED.bold() } else { theme::PLAIN };
+        let tabs = tabs(screens).enumerate().map(|(index, tab)| Span::styled(tab, style(index)));
+        let left = Line::from_iter([Span::styled(BRAND, theme::ACCENT)].into_iter().chain(tabs));
+
+        let session = &cx.session;
+        let name = session
+            .path()
+            .and_then(|path| path.file_name())
+            .map(|name| printable(&name.to_string_lossy()).into_owned());
+        let file = match (name, session.has_unsaved_edits()) {
+            (Some(name), true) => format!("{name}*  "),
+            (Some(name), false) => format!("{name}  "),
+            (None, true) => "unsaved*  ".into(),
+            (None, false) => String::new(),
+        };
+        let (as_of, data) = (format!("as of {} ", session.as_of()), format!(" data of {} ", session.catalog.date()));
+        let room = usize::from(self.tabs.width).saturating_sub(left.width() + 1);
+        let unsaved = if session.has_unsaved_edits() { "* " } else { "" };
+        let wordings = [format!("{file}{as_of}{data}"), format!("{file}{as_of}"), format!("{unsaved}{as_of}")];
+        let right = wordings.into_iter().map(|text| Line::styled(text, theme::FAINT)).find(|line| line.width() <= room);
+        frame.render_widget(left, self.tabs);
+        frame.render_widget(right.unwrap_or_default().right_aligned(), self.tabs);
+    }
+
+    /// The hints of `own` and then of `general` that fit, where those that end the list always do.
+    pub fn draw_hints(&self, frame: &mut Frame, own: &[Label], general: &[Label]) {
+        const ALWAYS: usize = 2;
+        let hint = |label: &Label| {
+            [Span::styled(format!(" {}", label.keys[0]), theme::ACCENT), Span::raw(format!(" {} ", label.hint))]
+        };
+        let mut hints: Vec<_> = own.iter().chain(general).filter(|label| !label.hint.is_empty()).map(hint).collect();
+        while hints.len() > ALWAYS && hints.iter().flatten().map(Span::width).sum::<usize>() > self.hints.width.into() {
+            hints.remove(hints.len() - ALWAYS - 1);
+        }
+        frame.render_widget(Line::from_iter(hints.into_iter().flatten()), self.hints);
+    }
+
+    /// It lies over the last rows of the screen, so that the hints stay.
+    pub fn draw_message(&self, frame: &mut Frame, cx: &Context) {
+        let lines = match (&cx.message, cx.filter.as_str()) {
+            (Some((Severity::Error, text)), _) => {
+                widgets::led(theme::severity(Severity::Error), text, theme::BAD, self.body.width - 1)
+            }
+            (Some((_, text)), _) => widgets::led(Span::raw(""), text, theme::STRONG, self.body.width - 1),
+            (None, "") => return,
+            (None, filter) => vec![Line::from(vec![
+                Span::styled(format!("/{filter}"), theme::ACCENT),
+                Span::styled("  Esc clears", theme::FAINT),
+            ])],
+        };
+        let area = widgets::bottom(self.body, lines.len());
+        widgets::clear(frame, area);
+        frame.render_widget(Paragraph::new(lines), widgets::indented(area, 1));
+    }
+}
+
+fn tabs(screens: &[Screen]) -> impl Iterator<Item = String> {
+    (1..).zip(screens).map(|(digit, screen)| format!(" {digit} {} ", screen.name))
+}
+
+pub fn draw_too_small(frame: &mut Frame) {
+    let text = format!("Too little room: ranchpath needs {} columns and {} rows.", SMALLEST.width, SMALLEST.height);
+    frame.render_widget(Paragraph::new(text).wrap(Wrap { trim: true }), frame.area());
+}

@@ -1,0 +1,44 @@
+//! The terminal app.
+//!
+//! [`App`] turns events into changes of state and [`Effect`]s, and draws that state. Only the loop here and
+//! [`App::perform`] touch the terminal or a file, so a test is keys in, screen out.
+
+mod app;
+mod context;
+mod dialogs;
+mod effects;
+mod frame;
+mod keys;
+mod screens;
+mod session;
+mod terminal;
+mod theme;
+mod view;
+mod widgets;
+
+use std::io;
+use std::time::Duration;
+
+use crossterm::event;
+use ratatui::layout::Rect;
+
+pub use self::app::App;
+pub use self::effects::Effect;
+
+/// Runs the app until the user quits. It sleeps between events, and draws only after one that it took notice of.
+pub fn run(mut app: App) -> io::Result<()> {
+    let (mut terminal, _restore) = terminal::open()?;
+    app.resize(Rect::from((Default::default(), terminal.size()?)));
+    let mut is_stale = true;
+    while !app.has_quit() {
+        if is_stale && !event::poll(Duration::ZERO)? {
+            terminal.draw(|frame| app.draw(frame))?;
+            is_stale = false;
+        }
+        if let Some(effects) = app.handle(&event::read()?) {
+            is_stale = true;
+            effects.into_iter().for_each(|effect| app.perform(effect, &mut io::stdout()));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! The Matrices screen.
+
+mod sheet;
+
+use std::rc::Rc;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+
+use self::sheet::Sheet;
+use crate::matrix::{self, Cell, Matrix};
+use crate::report::outline::some_of;
+use crate::text::join;
+use crate::tui::context::{Context, Stamp};
+use crate::tui::dialogs::{Picker, Reader, forms};
+use crate::tui::keys::Press::Char;
+use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Cursor, Lines};
+
+pub const NAME: &str = "Matrices";
+
+/// From this width the list of matrices stays in sight.
+const WIDE: u16 = 130;
+const LIST_WIDTH: u16 = 29;
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Choose,
+    Next,
+    Previous,
+    Fold,
+    Details,
+    Add,
+}
+
+const BINDINGS: &[Binding<Action>] = &[
+    bind(&[Char('m')], Action::Choose, "matrix", "choose a matrix"),
+    bind(&[Char(']')], Action::Next, "", "the next matrix"),
+    bind(&[Char('[')], Action::Previous, "", "the matrix before"),
+    bind(&[Char(' ')], Action::Fold, "patches", "open a line into patches"),
+    bind(&[ENTER, Char('d')], Action::Details, "sources", "the cell, with sources"),
+    bind(&[Char('a')], Action::Add, "add cluster", "add a cluster like this cell"),
+];
+
+pub struct Matrices {
+    all: Vec<Matrix>,
+    /// Shared with the picker.
+    wanted: Rc<std::cell::Cell<usize>>,
+    list: Cursor,
+    sheet: Option<Sheet>,
+    stamp: Stamp,
+    summary: Lines,
+    welcome_area: Rect,
+    list_area: Rect,
+    summary_area: Rect,
+}
+
+impl Matrices {
+    pub fn new() -> Self {
+        let (wanted, list, stamp, summary) = Default::default();
+        let [welcome_area, list_area, summary_area] = [Rect::ZERO; 3];
+        Self { all: matrix::all(), wanted, list, sheet: None, stamp, summary, welcome_area, list_area, summary_area }
+    }
+
+    fn cell(&self) -> Option<&Cell<'static>> {
+        self.sheet.as_ref()?.cell()
+    }
+}
+
+impl Keyed for Matrices {
+    type Action = Action;
+
+    fn bindings(&self) -> &'static [Binding<Action>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) {
+        let (now, count) = (self.wanted.get(), self.all.len());
+        match action {
+            Action::Choose => {
+                let (items, wanted) = (self.all.iter().map(|it| (&it.title, &it.name)), Rc::clone(&self.wanted));
+                cx.open(Picker::new("Matrices", items, now, move |index, _| wanted.set(index)));
+            }
+            Action::Next => self.wanted.set((now + 1) % count),
+            Action::Previous => self.wanted.set((now + count - 1) % count),
+            Action::Fold => self.sheet.iter_mut().for_each(Sheet::fold),
+            Action::Details => {
+                if let Some(cell) = self.cell().cloned() {
+                    cx.open(Reader::new(&self.all[now].title, move |width, cx| details(&cell, width, cx)));
+                }
+            }
+            Action::Add => {
+                let seed = self.cell().and_then(|cell| cell.seed.clone()).unwrap_or_default();
+                cx.show(super::estate::NAME);
+                cx.open(forms::new_cluster(seed, &cx.session));
+            }
+        }
+    }
+}
+
+impl View for Matrices {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        let session = &cx.session;
+        let is_other = std::mem::replace(&mut self.list.index, self.wanted.get()) != self.wanted.get();
+        if self.stamp.renew(cx) || is_other {
+            let view = matrix::View { catalog: session.catalog, estate: session.estate(), as_of: session.as_of() };
+            let before = self.sheet.take().filter(|_| !is_other);
+            self.sheet = Some(Sheet::new(self.all[self.list.index].grid(view), &cx.filter, before));
+        }
+        let [welcome_area, rest] = area
+            .layout(&Layout::vertical([Constraint::Length(session.estate().is_empty().into()), Constraint::Fill(1)]));
+        let list_width = if area.width >= WIDE { LIST_WIDTH } else { 0 };
+        let [list_area, rest] = rest.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
+        let summary_height = (rest.height / 4).clamp(4, 14);
+        let [sheet_area, summary_area] =
+            rest.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(summary_height)]));
+        (self.welcome_area, self.list_area, self.summary_area) = (welcome_area, list_area, summary_area);
+        self.list.arrange(self.all.len(), widgets::inside(list_area));
+        self.sheet.iter_mut().for_each(|sheet| sheet.arrange(sheet_area));
+
+        let inside = widgets::inside(summary_area);
+        self.summary = self.cell().map_or_else(Lines::new, |cell| {
+            Some(details(cell, inside.width, cx))
+                .filter(|all| all.len() <= inside.height.into())
+                .unwrap_or_else(|| summary(cell, inside.width))
+        });
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        let key = |key| Span::styled(key, theme::ACCENT);
+        let welcome =
+            [" Press ".into(), key("n"), " to enter what you run, or ".into(), key("o"), " to open an example.".into()];
+        frame.render_widget(Line::from_iter(welcome), self.welcome_area);
+        if !self.list_area.is_empty() {
+            frame.render_widget(widgets::pane(NAME).title_bottom(self.list.position()), self.list_area);
+            self.list.draw_rows(frame, |index| self.all[index].title.as_str().into());
+            self.list.highlight(frame);
+        }
+        let title = format!("{} ({} of {})", self.all[self.list.index].title, self.list.index + 1, self.all.len());
+        self.sheet.iter().for_each(|sheet| sheet.draw(frame, &title));
+        let weakest = self.cell().and_then(|cell| cell.bases.iter().map(|basis| basis.confidence).min());
+        let title = weakest.map_or("Cell".into(), |confidence| format!("Cell · {confidence} source"));
+        widgets::draw_text(frame, self.summary_area, &title, &self.summary, "Enter");
+    }
+
+    fn step(&mut self, motion: Motion, _: &mut Context) {
+        self.sheet.iter_mut().for_each(|sheet| sheet.step(motion));
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        if let Some(row) = self.list.row_at(at) {
+            self.wanted.set(row);
+        } else if self.sheet.as_mut().and_then(|sheet| sheet.click(at)) == Some(true) {
+            self.act(Action::Details, cx);
+        }
+    }
+}
+
+fn yours(cell: &Cell) -> Option<String> {
+    (!cell.clusters.is_empty()).then(|| format!("Yours: {}.", some_of(&cell.clusters, 8)))
+}
+
+fn summary(cell: &Cell, width: u16) -> Lines {
+    let Some((main, rest)) = cell.details.split_first() else { return Lines::new() };
+    let rest = join(yours(cell).iter().chain(rest), " ");
+    [widgets::wrapped(main, theme::STRONG, width), widgets::wrapped(&rest, theme::PLAIN, width)].concat()
+}
+
+fn details(cell: &Cell, width: u16, cx: &Context) -> Lines {
+    let style = |index| if index == 0 { theme::STRONG } else { theme::PLAIN };
+    let sentences = cell.details.iter().cloned().chain(yours(cell)).enumerate();
+    let mut lines: Lines = sentences.flat_map(|(index, text)| widgets::wrapped(&text, style(index), width)).collect();
+    for basis in &cell.bases {
+        let note = basis.note.as_deref().unwrap_or_default();
+        lines.push(Line::default());
+        lines.extend(widgets::wrapped(&format!("Confidence: {}. {note}", basis.confidence), theme::PLAIN, width));
+        for source in basis.source.iter().filter_map(|key| cx.session.catalog.source(key)) {
+            lines.extend(widgets::led("Source: ".into(), &source.title, theme::PLAIN, width));
+            lines.extend(widgets::led("  ".into(), &source.url, theme::FAINT, width));
+        }
+    }
+    lines
+}

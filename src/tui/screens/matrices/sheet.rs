@@ -1,0 +1,238 @@
+//! A grid with fixed headers, which scrolls both ways.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::iter::once;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+use unicode_width::UnicodeWidthStr;
+
+use crate::matrix::{Cell, Grid, Mark, Row};
+use crate::tui::keys::Motion;
+use crate::tui::theme;
+use crate::tui::widgets::{self, Cursor, Lines};
+
+/// A row of the grid, or one of its patches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Place {
+    row: usize,
+    patch: Option<usize>,
+}
+
+pub struct Sheet {
+    grid: Grid<'static>,
+    widths: Vec<usize>,
+    key: Vec<(Option<Mark>, &'static str, &'static str)>,
+    /// The filter's words that name no column.
+    row_words: Vec<String>,
+    open: HashSet<String>,
+    places: Vec<Place>,
+    rows: Cursor,
+    /// The grid's columns that pass the filter; `column` and `first_column` count among these.
+    columns: Vec<usize>,
+    column: usize,
+    first_column: usize,
+    label_width: usize,
+    legend: Lines,
+    area: Rect,
+}
+
+impl Sheet {
+    /// A word of the filter that starts a column's name picks columns; any other picks rows.
+    pub fn new(grid: Grid<'static>, filter: &str, before: Option<Self>) -> Self {
+        let names = |column: &usize, word: &str| grid.columns[*column].to_lowercase().starts_with(word);
+        let all = || 0..grid.columns.len();
+        let words = filter.split_whitespace().map(str::to_lowercase);
+        let (column_words, row_words): (Vec<_>, Vec<_>) =
+            words.partition(|word| all().any(|column| names(&column, word)));
+        let columns =
+            all().filter(|it| column_words.is_empty() || column_words.iter().any(|word| names(it, word))).collect();
+        let (open, places, rows, legend) = Default::default();
+        let (widths, key) = (grid.column_widths(), grid.key());
+        let mut sheet = Self {
+            grid,
+            widths,
+            key,
+            row_words,
+            open,
+            places,
+            rows,
+            columns,
+            column: 0,
+            first_column: 0,
+            label_width: 0,
+            legend,
+            area: Rect::ZERO,
+        };
+        match before {
+            Some(before) => {
+                let column =
+                    before.columns.get(before.column).and_then(|old| sheet.columns.iter().position(|new| new == old));
+                (sheet.open, sheet.rows, sheet.first_column) = (before.open, before.rows, before.first_column);
+                sheet.column = column.unwrap_or_default();
+                sheet.list_rows();
+            }
+            None => {
+                sheet.list_rows();
+                sheet.start_somewhere_useful();
+            }
+        }
+        sheet
+    }
+
+    fn list_rows(&mut self) {
+        let is_named = |row: &Row| self.row_words.iter().any(|word| row.label.to_lowercase().contains(word));
+        self.places.clear();
+        for (index, row) in self.grid.rows.iter().enumerate() {
+            let (is_whole, is_open) = (self.row_words.is_empty() || is_named(row), self.open.contains(&row.label));
+            let is_shown = |patch: &usize| if is_whole { is_open } else { is_named(&row.patches[*patch]) };
+            let patches: Vec<Option<usize>> = (0..row.patches.len()).filter(is_shown).map(Some).collect();
+            if is_whole || !patches.is_empty() {
+                self.places.extend(once(None).chain(patches).map(|patch| Place { row: index, patch }));
+            }
+        }
+        let labels = self.places.iter().map(|&place| self.label(place).width());
+        self.label_width = labels.chain([self.grid.corner.width()]).max().unwrap_or_default() + 2;
+    }
+
+    /// On the user's own cluster, or else on the newest of the best cells.
+    fn start_somewhere_useful(&mut self) {
+        let spots = (0..self.places.len()).flat_map(|row| (0..self.columns.len()).map(move |column| (row, column)));
+        let rank = |&(row, column): &(usize, usize)| {
+            let cell = &self.row(self.places[row]).cells[self.columns[column]];
+            (cell.clusters.is_empty(), cell.mark.is_none(), cell.mark, row, Reverse(column))
+        };
+        (self.rows.index, self.column) = spots.min_by_key(rank).unwrap_or_default();
+    }
+
+    fn row(&self, place: Place) -> &Row<'static> {
+        let row = &self.grid.rows[place.row];
+        place.patch.map_or(row, |patch| &row.patches[patch])
+    }
+
+    fn label(&self, place: Place) -> String {
+        let row = self.row(place);
+        let lead = match (place.patch, row.patches.is_empty(), self.open.contains(&row.label)) {
+            (Some(_), ..) => "   ",
+            (None, true, _) => "",
+            (None, false, true) => "▾ ",
+            (None, false, false) => "▸ ",
+        };
+        format!("{lead}{}", row.label)
+    }
+
+    pub fn cell(&self) -> Option<&Cell<'static>> {
+        Some(&self.row(*self.places.get(self.rows.index)?).cells[*self.columns.get(self.column)?])
+    }
+
+    /// Opens or closes the line that the selection is in.
+    pub fn fold(&mut self) {
+        let Some(&Place { row, .. }) = self.places.get(self.rows.index) else { return };
+        let label = &self.grid.rows[row].label;
+        if !self.open.remove(label) {
+            self.open.insert(label.clone());
+        }
+        self.list_rows();
+        self.rows.index = self.places.iter().position(|place| place.row == row).unwrap_or_default();
+    }
+
+    pub fn step(&mut self, motion: Motion) {
+        match motion {
+            Motion::Left => self.column = self.column.saturating_sub(1),
+            Motion::Right => self.column = (self.column + 1).min(self.columns.len().saturating_sub(1)),
+            _ => self.rows.step(motion),
+        }
+    }
+
+    /// Selects a cell, and says whether it was selected already. A click on a label folds its line.
+    pub fn click(&mut self, at: Position) -> Option<bool> {
+        let is_same_row = self.rows.click(at)?;
+        let Some((column, _)) = self.shown_columns().find(|(_, area)| area.columns().any(|it| it.x == at.x)) else {
+            if usize::from(at.x - widgets::inside(self.area).x) < self.label_width {
+                self.fold();
+            }
+            return Some(false);
+        };
+        Some(std::mem::replace(&mut self.column, column) == column && is_same_row)
+    }
+
+    pub fn arrange(&mut self, area: Rect) {
+        let inside = widgets::inside(area);
+        self.area = area;
+        self.legend = vec![Line::default()];
+        for &(mark, symbol, meaning) in &self.key {
+            let entry = Line::from(vec![
+                Span::styled(symbol, theme::mark(mark)),
+                Span::styled(format!(" {meaning}  "), theme::FAINT),
+            ]);
+            match self.legend.last_mut().filter(|line| line.width() + entry.width() <= usize::from(inside.width) + 2) {
+                Some(line) => line.spans.extend(entry.spans),
+                None => self.legend.push(entry),
+            }
+        }
+        let heights =
+            [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(widgets::cells(self.legend.len()))];
+        let [_heading, body, _legend] = inside.layout(&Layout::vertical(heights));
+        self.rows.arrange(self.places.len(), body);
+
+        // The leftmost column from which `last` is still in sight.
+        let room = usize::from(inside.width).saturating_sub(self.label_width);
+        let reach = |last: usize| {
+            let fits =
+                |first: &usize| self.columns[*first..=last].iter().map(|&it| self.widths[it]).sum::<usize>() <= room;
+            (0..last).find(fits).unwrap_or(last)
+        };
+        let last = self.columns.len().saturating_sub(1);
+        self.first_column = self.first_column.min(reach(last)).clamp(reach(self.column), self.column);
+    }
+
+    /// Each column in sight, with the place of its heading.
+    fn shown_columns(&self) -> impl Iterator<Item = (usize, Rect)> {
+        let mut rest =
+            widgets::indented(Rect { height: 1, ..widgets::inside(self.area) }, widgets::cells(self.label_width));
+        (self.first_column..self.columns.len()).map_while(move |column| {
+            let width = widgets::cells(self.widths[self.columns[column]]);
+            let area = (width <= rest.width || column == self.first_column)
+                .then_some(Rect { width: width.min(rest.width), ..rest });
+            rest = widgets::indented(rest, width);
+            Some((column, area?))
+        })
+    }
+
+    pub fn draw(&self, frame: &mut Frame, title: &str) {
+        let (inside, shown) = (widgets::inside(self.area), self.shown_columns().collect::<Vec<_>>());
+        let more = |arrow, count: usize| if count > 0 { format!(" {arrow} {count} ") } else { String::new() };
+        let hidden = more("◂", self.first_column) + &more("▸", self.columns.len() - self.first_column - shown.len());
+        let pane = widgets::pane(title).title(Line::from(hidden).right_aligned()).title_bottom(self.rows.position());
+        frame.render_widget(pane, self.area);
+        frame.render_widget(Paragraph::new(self.legend.clone()), widgets::bottom(inside, self.legend.len()));
+
+        let heading = |is_selected| if is_selected { theme::ACCENT } else { theme::STRONG };
+        frame.render_widget(Span::styled(self.grid.corner, theme::FAINT), inside);
+        self.rows
+            .draw_rows(frame, |index| Line::styled(self.label(self.places[index]), heading(index == self.rows.index)));
+        if self.places.is_empty() {
+            frame.render_widget(
+                Line::styled("No row to show.", theme::FAINT).centered(),
+                inside.centered_vertically(Constraint::Length(1)),
+            );
+        }
+        for (column, top) in shown {
+            frame.render_widget(
+                Span::styled(self.grid.heading(self.columns[column]), heading(column == self.column)),
+                top,
+            );
+            for (y, index) in (top.y + 1..).zip(self.rows.shown()) {
+                let (cell, area) = (&self.row(self.places[index]).cells[self.columns[column]], Rect { y, ..top });
+                let style = if cell.clusters.is_empty() { theme::mark(cell.mark) } else { theme::ACCENT };
+                frame.render_widget(Span::styled(cell.face(), style), area);
+                if (index, column) == (self.rows.index, self.column) {
+                    frame.buffer_mut().set_style(Rect { width: area.width.saturating_sub(1), ..area }, theme::SELECTED);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The screens. Each keeps its own state, keys and drawing; a new one is a file and a line in [`all`].
+
+pub mod estate;
+mod matrices;
+pub mod plan;
+
+use super::view::View;
+
+pub struct Screen {
+    pub name: &'static str,
+    pub view: Box<dyn View>,
+}
+
+/// In the order of their digits.
+pub fn all() -> Vec<Screen> {
+    vec![
+        Screen { name: matrices::NAME, view: Box::new(matrices::Matrices::new()) },
+        Screen { name: estate::NAME, view: Box::<estate::Clusters>::default() },
+        Screen { name: plan::NAME, view: Box::<plan::Steps>::default() },
+    ]
+}

@@ -1,0 +1,276 @@
+//! The Plan screen.
+
+mod picture;
+mod rows;
+mod why;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use self::picture::Picture;
+use self::rows::{Columns, Row};
+use self::why::Depth;
+use crate::catalog::Edition;
+use crate::estate::{Edit, Rancher};
+use crate::plan::{Plan, Verdict};
+use crate::report::{self, outline::Remarks};
+use crate::text::count;
+use crate::tui::context::{Context, Stamp};
+use crate::tui::dialogs::{Reader, pickers, prompts};
+use crate::tui::effects::Effect;
+use crate::tui::keys::Press::Char;
+use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Cursor, Lines};
+
+pub const NAME: &str = "Plan";
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Open,
+    Details,
+    Goal,
+    Export,
+    Zoom,
+    Copy,
+    Edition,
+}
+
+const BINDINGS: &[Binding<Action>] = &[
+    bind(&[Char('e')], Action::Export, "export", "export as Markdown or JSON"),
+    bind(&[Char('g')], Action::Goal, "goal", "change the goal"),
+    bind(&[ENTER], Action::Open, "open", "open a fold, or the details"),
+    bind(&[Char('d')], Action::Details, "", "the details, with sources"),
+    bind(&[Char('v')], Action::Zoom, "picture", "the picture, large or small"),
+    bind(&[Char('c')], Action::Copy, "copy", "copy the step"),
+    bind(&[Char('p')], Action::Edition, "Prime", "Prime or community"),
+];
+
+#[derive(Default)]
+pub struct Steps {
+    rows: Vec<Row>,
+    open: HashSet<String>,
+    remarks: Rc<Remarks>,
+    stamp: Stamp,
+    cursor: Cursor,
+    /// The key of the selected step, which finds it again in the next plan.
+    selected: Option<String>,
+    picture: Option<Picture>,
+    is_zoomed: bool,
+    columns: Columns,
+    widest_name: usize,
+    why: Lines,
+    heading_area: Rect,
+    list_area: Rect,
+    picture_area: Rect,
+    why_area: Rect,
+}
+
+impl Steps {
+    fn row(&self) -> &Row {
+        self.rows.get(self.cursor.index).unwrap_or(&Row::Remarks)
+    }
+
+    fn list(&mut self, plan: &Plan, cx: &Context) {
+        self.rows = rows::of(plan, &self.open, cx);
+        let holds_selected =
+            |row: &Row| row.steps().iter().any(|&index| Some(&plan.steps[index].key) == self.selected.as_ref());
+        // A plan that cannot be trusted as it is opens on the reasons for that.
+        let first_step = self.rows.iter().position(|row| !row.steps().is_empty() && plan.verdict == Verdict::Supported);
+        self.cursor.index = self.rows.iter().position(holds_selected).or(first_step).unwrap_or_default();
+        let width = |row: &Row| match row {
+            Row::Fold { steps, .. } => count(steps.len(), "cluster").len(),
+            _ => row
+                .steps()
+                .iter()
+                .map(|&index| plan.steps[index].subject().width() + 2 * usize::from(matches!(row, Row::Member(_))))
+                .sum(),
+        };
+        self.widest_name = self.rows.iter().map(width).max().unwrap_or_default();
+    }
+
+    /// Opens or closes the fold that the selection is on or in.
+    fn fold(&mut self, is_open: bool, cx: &Context) {
+        let head = self.rows.iter().take(self.cursor.index + 1).rfind(|row| !matches!(row, Row::Member(_)));
+        if let (Some(Row::Fold { steps, .. }), Ok(plan)) = (head, cx.session.plan()) {
+            let key = plan.steps[steps[0]].key.clone();
+            self.open.remove(&key);
+            self.open.extend(is_open.then(|| key.clone()));
+            self.selected = Some(key);
+            self.list(plan, cx);
+        }
+    }
+
+    /// The picture is of the selected step's cluster. On a step of Rancher's, it stays as it is.
+    fn follow_selection(&mut self, plan: &Plan, is_new: bool, cx: &Context) {
+        let step = self.row().steps().first().map(|&index| &plan.steps[index]);
+        self.selected = step.map(|step| step.key.clone());
+        let shown = self.picture.as_ref().map(|picture| &picture.cluster);
+        let wanted = step.and_then(|step| step.cluster.as_ref()).or(shown);
+        if is_new || wanted != shown {
+            let rules = cx.session.rules();
+            let others = plan
+                .overlaps
+                .iter()
+                .map(|it| &it.cluster)
+                .chain(plan.steps.iter().filter_map(|it| it.cluster.as_ref()));
+            let named = wanted
+                .into_iter()
+                .chain(others)
+                .filter_map(|name| plan.start.clusters.iter().find(|it| it.name == *name));
+            self.picture = named.chain(&plan.start.clusters).find_map(|cluster| Picture::of(cluster, plan, &rules));
+        }
+    }
+
+    fn split(&mut self, area: Rect, plan: &Plan) {
+        let [heading_area, body] = area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
+        let picture = self.picture.as_ref().map(Picture::height);
+        (self.heading_area, self.list_area, self.picture_area) = (heading_area, Rect::ZERO, Rect::ZERO);
+        if plan.steps.is_empty() {
+            self.why_area = body;
+        } else if self.is_zoomed && picture.is_some() {
+            (self.picture_area, self.why_area) = (body, Rect::ZERO);
+        } else {
+            let [list_area, side] =
+                body.layout(&Layout::horizontal([Constraint::Length((body.width / 2).min(96)), Constraint::Fill(1)]));
+            let height = picture.map_or(0, |best| best.min(side.height.saturating_sub(12).max(side.height / 2 - 1)));
+            [self.picture_area, self.why_area] =
+                side.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
+            self.list_area = list_area;
+        }
+    }
+
+    fn heading(&self, plan: &Plan) -> Line<'static> {
+        let pair =
+            |name: &'static str, value: String| [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
+        let edition = plan.start.rancher.as_ref().map(|rancher| pair("   Edition ", rancher.edition.to_string()));
+        let shown = self.picture.as_ref().map(|picture| &picture.cluster);
+        let overlap = plan
+            .overlaps
+            .iter()
+            .find(|overlap| Some(&overlap.cluster) == shown)
+            .map(|it| pair("   Overlap ", it.minor.to_string()));
+        let pairs = [Some(pair("   Goal ", plan.goal.to_string())), edition, overlap].into_iter().flatten().flatten();
+        [" ".into(), theme::verdict(plan.verdict)].into_iter().chain(pairs).collect()
+    }
+}
+
+impl Keyed for Steps {
+    type Action = Action;
+
+    fn bindings(&self) -> &'static [Binding<Action>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) {
+        match (action, cx.session.plan(), self.row()) {
+            (Action::Goal, ..) => cx.open(pickers::goal(&cx.session)),
+            (Action::Edition, ..) => match cx.session.estate().rancher.clone() {
+                Some(rancher) => {
+                    let edition = if rancher.edition == Edition::Prime { Edition::Community } else { Edition::Prime };
+                    cx.edit(
+                        &Edit::Rancher(Some(Rancher { edition, ..rancher })),
+                        format!("The edition is now {edition}."),
+                    );
+                }
+                None => cx.say("There is no Rancher to have an edition."),
+            },
+            (_, Err(_), _) => cx.say("There is no plan yet."),
+            (Action::Export, ..) => cx.open(prompts::export()),
+            (Action::Zoom, ..) => self.is_zoomed = !self.is_zoomed,
+            (Action::Open, _, &Row::Fold { is_open, .. }) => self.fold(!is_open, cx),
+            (Action::Open | Action::Details, Ok(plan), row) => {
+                let (title, row, remarks) = (why::title(row, plan), row.clone(), Rc::clone(&self.remarks));
+                let compose = move |width, cx: &Context| {
+                    cx.session
+                        .plan()
+                        .map(|plan| why::lines(&row, plan, &remarks, width, Depth::Details))
+                        .unwrap_or_default()
+                };
+                cx.open(Reader::new(title, compose));
+            }
+            (Action::Copy, _, row) if row.steps().is_empty() => cx.say("Select a step to copy."),
+            (Action::Copy, Ok(plan), row) => {
+                let steps = row.steps().iter().map(|&index| &plan.steps[index]);
+                let markdown = steps.map(|step| report::step_markdown(step, self.remarks.on(step))).collect();
+                cx.run(Effect::Copy(markdown));
+            }
+        }
+    }
+}
+
+impl View for Steps {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        let plan = match cx.session.plan() {
+            Ok(plan) => plan,
+            Err(error) => {
+                let text = match cx.session.estate().is_empty() {
+                    true => "Press n to enter what you run, or o to open an example.".into(),
+                    false => format!("There is no plan: {error}. Press g to change the goal."),
+                };
+                *self = Self {
+                    why: widgets::wrapped(&text, theme::PLAIN, widgets::inside(area).width),
+                    why_area: area,
+                    ..Self::default()
+                };
+                return;
+            }
+        };
+        let is_new = self.stamp.renew(cx);
+        if is_new {
+            self.remarks = Remarks::of(plan).into();
+            self.list(plan, cx);
+        }
+        self.follow_selection(plan, is_new, cx);
+        self.split(area, plan);
+        let inside = widgets::inside(self.list_area);
+        self.cursor.arrange(self.rows.len(), inside);
+        self.columns = Columns {
+            id: plan.steps.len().to_string().len(),
+            subject: self.widest_name.min(usize::from(inside.width) / 3),
+        };
+        self.why = why::lines(self.row(), plan, &self.remarks, widgets::inside(self.why_area).width, Depth::Pane);
+    }
+
+    fn draw(&self, frame: &mut Frame, cx: &Context) {
+        let Ok(plan) = cx.session.plan() else { return widgets::draw_text(frame, self.why_area, NAME, &self.why, "") };
+        frame.render_widget(self.heading(plan), self.heading_area);
+        frame.render_widget(
+            widgets::pane(count(plan.steps.len(), "step")).title_bottom(self.cursor.position()),
+            self.list_area,
+        );
+        let width = widgets::inside(self.list_area).width.into();
+        self.cursor.draw_rows(frame, |index| rows::line(&self.rows[index], plan, &self.remarks, self.columns, width));
+        self.cursor.highlight(frame);
+        let step = self.row().steps().first().map_or(0, |index| index + 1);
+        self.picture.iter().for_each(|picture| picture.draw(frame, self.picture_area, step));
+        widgets::draw_text(frame, self.why_area, &why::title(self.row(), plan), &self.why, "d for all");
+    }
+
+    fn step(&mut self, motion: Motion, cx: &mut Context) {
+        match motion {
+            Motion::Left | Motion::Right => self.fold(motion == Motion::Right, cx),
+            _ => self.cursor.step(motion),
+        }
+        // A heading has a row before it and a step after it.
+        if let Row::Heading(_) = self.row() {
+            self.cursor.step(if matches!(motion, Motion::Up | Motion::PageUp) { Motion::Up } else { Motion::Down });
+        }
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        if self.picture_area.contains(at) {
+            self.act(Action::Zoom, cx);
+        } else if self.cursor.row_at(at).is_some_and(|row| !matches!(self.rows[row], Row::Heading(_)))
+            && self.cursor.click(at) == Some(true)
+        {
+            self.act(Action::Open, cx);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! One cluster's path, drawn over the support matrix: Rancher's lines across, Kubernetes' minors up.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use ratatui::Frame;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::estate::Cluster;
+use crate::plan::{Effect, Plan};
+use crate::rules::{Move, Rules, State};
+use crate::tui::{theme, widgets};
+use crate::version::{Distribution, Minor, Version};
+
+/// `1.22 `.
+const LABEL: u16 = 5;
+const NARROWEST: u16 = 5;
+const WIDEST: u16 = 14;
+/// How many minors beyond the path's own are shown, if there is room.
+const MARGIN: u16 = 2;
+
+/// A column, and a Kubernetes minor's number.
+type Spot = (usize, u16);
+
+pub struct Picture {
+    pub cluster: String,
+    major: u16,
+    /// The last Rancher that the plan runs in each line.
+    columns: Vec<Option<Version>>,
+    minors: Range<u16>,
+    in_range: HashSet<Spot>,
+    /// Where the cluster is after each step that concerns it, by the step's id. It starts at 0.
+    track: Vec<(usize, Spot)>,
+    overlap: Option<Spot>,
+}
+
+impl Picture {
+    pub fn of(cluster: &Cluster, plan: &Plan, rules: &Rules) -> Option<Self> {
+        let start = State::of(cluster, rules).ok()?;
+        let (mut columns, mut overlap) = (vec![rules.rancher.clone()], None);
+        let mut track = vec![(0, (0, start.minor().number))];
+        for step in plan.steps.iter().filter(|step| step.cluster.as_ref().is_none_or(|name| *name == cluster.name)) {
+            let (_, (column, minor)) = track[track.len() - 1];
+            let spot = match &step.effect {
+                Effect::Rancher(version) => {
+                    columns.pop_if(|last| last.as_ref().map(Version::minor) == Some(version.minor()));
+                    columns.push(Some(version.clone()));
+                    (columns.len() - 1, minor)
+                }
+                Effect::Cluster(step, _, after) => {
+                    overlap = overlap.or((*step == Move::Retire).then_some((column, after.number)));
+                    (column, after.number)
+                }
+                Effect::Nothing => (column, minor),
+            };
+            track.push((step.id, spot));
+        }
+        let (major, last) = (start.minor().major, track[track.len() - 1].1.1);
+        let minors = start.minor().number.saturating_sub(MARGIN)..last.saturating_add(MARGIN + 1);
+        let takes = |&(column, number): &Spot| {
+            let distribution = if overlap.is_some_and(|overlap| (column, number) > overlap) {
+                Distribution::Rke2
+            } else {
+                start.distribution
+            };
+            let (state, minor) = (State { distribution, ..start.clone() }, Minor::new(major, number));
+            match &columns[column] {
+                Some(rancher) => rules.under(rancher).range_for(&state).is_some_and(|range| range.takes(minor)),
+                None => rules.catalog.minors(distribution).contains(&minor),
+            }
+        };
+        let in_range = (0..columns.len())
+            .flat_map(|column| minors.clone().map(move |minor| (column, minor)))
+            .filter(takes)
+            .collect();
+        Some(Self { cluster: cluster.name.clone(), major, columns, minors, in_range, track, overlap })
+    }
+
+    /// The height at which it looks its best, with its box.
+    pub fn height(&self) -> u16 {
+        widgets::cells(2 * self.minors.len() + 2)
+    }
+
+    /// `step` is the id of the step after which the cluster's place is marked, and kept in sight.
+    pub fn draw(&self, frame: &mut Frame, area: Rect, step: usize) {
+        let mut legend = vec![Span::styled(" ░ in range ", theme::FAINT)];
+        legend.extend(self.overlap.map(|_| Span::styled("◆ RKE1 → RKE2 ", theme::OVERLAP.not_dim())));
+        let title = format!("Path of {}", self.cluster);
+        let axes = Line::from(" Kubernetes ↑  Rancher → ").right_aligned();
+        let axes = Some(axes).filter(|axes| axes.width() + title.len() + 4 < area.width.into()).unwrap_or_default();
+        frame.render_widget(widgets::pane(title).title(axes).title_bottom(Line::from(legend)), area);
+
+        let here = self.track.iter().rfind(|(id, _)| *id <= step).map_or(self.track[0].1, |&(_, spot)| spot);
+        let Some(plot) = Plot::new(self, widgets::inside(area), here) else { return };
+        self.draw_axes(frame, &plot);
+        for pair in self.track.windows(2) {
+            plot.draw_line(frame, pair[0].1, pair[1].1);
+        }
+        for &(_, spot) in &self.track {
+            let (symbol, style) =
+                if Some(spot) == self.overlap { ("◆", theme::OVERLAP) } else { ("●", theme::ACCENT) };
+            plot.put(frame, plot.centre(spot), symbol, if spot == here { style.reversed() } else { style });
+        }
+        if let Some(overlap) = self.overlap {
+            // The path leaves upwards or to the right, so there is room to its right or below that.
+            let leaves_sideways = self.track.iter().any(|&(_, spot)| spot == (overlap.0 + 1, overlap.1));
+            let (x, y) = plot.centre(overlap);
+            let room = plot
+                .position((x + 1, y + i32::from(leaves_sideways)))
+                .map(|at| Rect::new(at.x, at.y, widgets::inside(area).right() - at.x, 1));
+            let fits = |label: &Span| room.is_some_and(|room| label.width() <= room.width.into());
+            let label = [" RKE1 → RKE2 ", " RKE2 "]
+                .map(|label| Span::styled(label, theme::OVERLAP.not_dim()))
+                .into_iter()
+                .find(fits);
+            frame.render_widget(label, room.unwrap_or_default());
+        }
+    }
+
+    fn draw_axes(&self, frame: &mut Frame, plot: &Plot) {
+        let Plot { area, cell_width, row_height, .. } = *plot;
+        for minor in plot.minors.clone() {
+            let label = Rect::new(area.x - LABEL, plot.centre((0, minor)).1 as u16, LABEL, 1);
+            frame.render_widget(Span::raw(Minor::new(self.major, minor).to_string()), label);
+        }
+        for (column, left) in plot.columns.clone().zip((area.x..).step_by(cell_width.into())) {
+            let name = self.columns[column].as_ref().map_or("no Rancher".into(), |version| {
+                if cell_width >= 9 { version.to_string() } else { version.minor().to_string() }
+            });
+            frame.render_widget(Line::from(name).centered(), Rect::new(left, area.bottom(), cell_width, 1));
+            for minor in plot.minors.clone() {
+                let (x, y) = plot.centre((column, minor));
+                if !self.in_range.contains(&(column, minor)) {
+                    plot.put(frame, (x, y), "·", theme::FAINT);
+                    continue;
+                }
+                let rows = if self.in_range.contains(&(column, minor + 1)) { row_height } else { 1 };
+                for (x, up) in (left..left + cell_width).flat_map(|x| (0..rows).map(move |up| (x, up))) {
+                    plot.put(frame, (x.into(), y - i32::from(up)), "░", theme::GOOD.dim());
+                }
+            }
+        }
+    }
+}
+
+/// The part of a picture that fits, and where it goes.
+struct Plot {
+    area: Rect,
+    columns: Range<usize>,
+    minors: Range<u16>,
+    cell_width: u16,
+    row_height: u16,
+}
+
+impl Plot {
+    fn new(picture: &Picture, inside: Rect, (column, minor): Spot) -> Option<Self> {
+        let (width, height) =
+            (inside.width.checked_sub(LABEL)?, inside.height.checked_sub(1).filter(|&rows| rows > 0)?);
+        let cell_width = (width / widgets::cells(picture.columns.len())).clamp(NARROWEST, WIDEST);
+        let columns = window(0..picture.columns.len(), (width / cell_width).into(), column);
+        let Range { start, end } = picture.minors;
+        // A path that fits is shown whole, wherever the cluster is on it.
+        let middle = if end - start <= height + 2 * MARGIN { start.midpoint(end) } else { minor };
+        let minors = window(start.into()..end.into(), height.into(), middle.into());
+        let minors = widgets::cells(minors.start)..widgets::cells(minors.end);
+        let row_height = if 2 * minors.len() <= usize::from(height) + 1 { 2 } else { 1 };
+        let size =
+            (widgets::cells(columns.len()) * cell_width, (minors.end - minors.start).checked_sub(1)? * row_height + 1);
+        let area = Rect::new(inside.x + LABEL + (width - size.0) / 2, inside.y + (height - size.1) / 2, size.0, size.1);
+        Some(Self { area, columns, minors, cell_width, row_height })
+    }
+
+    /// It lies outside the area if the spot is out of sight.
+    fn centre(&self, (column, minor): Spot) -> (i32, i32) {
+        let (across, up) = (column as i32 - self.columns.start as i32, i32::from(minor) - i32::from(self.minors.start));
+        let x = i32::from(self.area.x + self.cell_width / 2) + across * i32::from(self.cell_width);
+        (x, i32::from(self.area.bottom()) - 1 - up * i32::from(self.row_height))
+    }
+
+    fn position(&self, (x, y): (i32, i32)) -> Option<Position> {
+        Some(Position::new(x.try_into().ok()?, y.try_into().ok()?)).filter(|&at| self.area.contains(at))
+    }
+
+    fn put(&self, frame: &mut Frame, point: (i32, i32), symbol: &str, style: Style) {
+        if let Some(at) = self.position(point) {
+            frame.buffer_mut()[at].set_symbol(symbol).set_style(Style::reset().patch(style));
+        }
+    }
+
+    fn draw_line(&self, frame: &mut Frame, from: Spot, to: Spot) {
+        let ((left, bottom), (right, top)) = (self.centre(from), self.centre(to));
+        (left..right).for_each(|x| self.put(frame, (x, bottom), "━", theme::ACCENT));
+        (top..bottom).for_each(|y| self.put(frame, (right, y), "┃", theme::ACCENT));
+    }
+}
+
+/// At most `size` of `all`, as nearly centred on `middle` as can be.
+fn window(all: Range<usize>, size: usize, middle: usize) -> Range<usize> {
+    let size = size.min(all.len());
+    let start = middle.saturating_sub(size / 2).clamp(all.start, all.end - size);
+    start..start + size
+}

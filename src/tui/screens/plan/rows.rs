@@ -1,0 +1,155 @@
+//! The plan as rows: grouped by Rancher line, with the like steps of many clusters folded into one.
+
+use std::collections::{HashMap, HashSet};
+
+use ratatui::text::{Line, Span};
+
+use crate::finding::Severity;
+use crate::plan::{Action, Plan, Step};
+use crate::report::outline::{self, Remarks};
+use crate::text::count;
+use crate::tui::context::Context;
+use crate::tui::{theme, widgets};
+use crate::version::Version;
+
+/// With less, most sentences would not fit, and a mix of long and short rows is hard to scan.
+const ROOM_FOR_SENTENCES: usize = 60;
+
+/// Steps are named by their index in the plan.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Row {
+    /// The findings that are about no step.
+    Remarks,
+    Heading(String),
+    Step(usize),
+    Fold {
+        steps: Vec<usize>,
+        is_open: bool,
+    },
+    /// One step of an open fold.
+    Member(usize),
+}
+
+impl Row {
+    pub fn steps(&self) -> &[usize] {
+        match self {
+            Self::Step(index) | Self::Member(index) => std::slice::from_ref(index),
+            Self::Fold { steps, .. } => steps,
+            Self::Remarks | Self::Heading(_) => &[],
+        }
+    }
+}
+
+/// `open` holds the key of the first step of each fold that is open.
+pub fn of(plan: &Plan, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
+    let mut rows = vec![Row::Remarks];
+    for (heading, steps) in outline::by_line(plan) {
+        let start = rows.len();
+        for stop in steps.chunk_by(|a, b| a.on_rancher == b.on_rancher) {
+            for mut like in like_steps(plan, stop) {
+                like.retain(|&index| {
+                    cx.passes_filter(|| format!("{} {}", plan.steps[index].subject(), plan.steps[index].text))
+                });
+                match like[..] {
+                    [] => {}
+                    [only] => rows.push(Row::Step(only)),
+                    [first, ..] => {
+                        let is_open = open.contains(&plan.steps[first].key);
+                        rows.push(Row::Fold { steps: like.clone(), is_open });
+                        rows.extend(like.into_iter().filter(|_| is_open).map(Row::Member));
+                    }
+                }
+            }
+        }
+        if rows.len() > start {
+            rows.insert(start, Row::Heading(heading));
+        }
+    }
+    rows
+}
+
+/// Clusters fold together if they go the same way under this Rancher, so each keeps its own order. The local cluster
+/// goes before the others, and never with them.
+fn like_steps(plan: &Plan, stop: &[Step]) -> Vec<Vec<usize>> {
+    let local = plan.start.clusters.iter().find(|cluster| cluster.local).map(|cluster| &cluster.name);
+    let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
+        let shape: Vec<_> = way.iter().map(|step| (step.action, &step.to)).collect();
+        let start = *starts.entry((way[0].cluster.as_ref() == local, shape)).or_insert_with(|| {
+            groups.resize(groups.len() + way.len(), Vec::new());
+            groups.len() - way.len()
+        });
+        groups[start..].iter_mut().zip(way).for_each(|(group, step)| group.push(step.id - 1));
+    }
+    groups
+}
+
+/// The widths of the first two columns.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Columns {
+    pub id: usize,
+    pub subject: usize,
+}
+
+pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: usize) -> Line<'static> {
+    let Some(step) = row.steps().first().map(|&index| &plan.steps[index]) else {
+        return match row {
+            Row::Heading(heading) => Line::styled(heading.clone(), theme::ACCENT),
+            _ => tally(remarks),
+        };
+    };
+    let (id, subject, is_like) = match row {
+        Row::Fold { steps, is_open } => (if *is_open { "▾" } else { "▸" }.into(), count(steps.len(), "cluster"), true),
+        Row::Member(_) => (step.id.to_string(), format!("└ {}", step.subject()), false),
+        _ => (step.id.to_string(), step.subject().into(), false),
+    };
+    let gravest = remarks.on(step).first().map(|remark| remark.finding.severity).filter(|&it| it != Severity::Note);
+    let room = width.saturating_sub(columns.id + columns.subject + 4);
+    let [full, short] = wordings(step, is_like);
+    let summary = if room >= ROOM_FOR_SENTENCES && full.len() <= room { full } else { short };
+    let style = match step.action {
+        Action::UpgradeRancher => theme::STRONG,
+        Action::ProvisionCluster => theme::OVERLAP,
+        _ => theme::PLAIN,
+    };
+    Line::from(vec![
+        gravest.map_or("  ".into(), theme::severity),
+        Span::styled(format!("{id:>0$} ", columns.id), theme::FAINT),
+        Span::styled(widgets::fit(&subject, columns.subject) + " ", style),
+        Span::styled(widgets::fit(&summary, room), style),
+    ])
+}
+
+/// What a step does, as a sentence and in short. Like steps may start from different patches.
+fn wordings(step: &Step, is_like: bool) -> [String; 2] {
+    let bare = |text: &str| text.parse::<Version>().map_or(text.into(), |version| version.bare().to_string());
+    let (from, to) = (&step.from, &step.to);
+    let short = match step.action {
+        Action::UpgradeCluster if is_like => {
+            return [format!("Upgrade to {to}"), format!("→ {}", to.trim_start_matches('v'))];
+        }
+        Action::UpgradeCluster if bare(from) == bare(to) => format!("→ {}", to.trim_start_matches('v')),
+        Action::UpgradeCluster | Action::UpgradeRancher => format!("{} → {}", bare(from), bare(to)),
+        Action::ReplaceWindowsNodes => format!("Windows {from} → {to}"),
+        Action::ProvisionCluster => format!("new RKE2 {}", bare(to)),
+        Action::MigrateWorkloads => "move workloads".into(),
+        Action::MoveRancher => "move Rancher".into(),
+        Action::Validate => "validate".into(),
+        Action::RetireCluster => "retire RKE1".into(),
+        Action::Prepare => format!("rebuild {from} images"),
+    };
+    [step.text.clone(), short]
+}
+
+/// `! Read first: 3 warnings, 1 note`.
+fn tally(remarks: &Remarks) -> Line<'static> {
+    let runs = remarks.general().chunk_by(|a, b| a.finding.severity == b.finding.severity);
+    let counts: Vec<String> = runs.map(|run| count(run.len(), &run[0].finding.severity.to_string())).collect();
+    match remarks.general().first() {
+        Some(gravest) => Line::from(vec![
+            theme::severity(gravest.finding.severity),
+            format!("Read first: {}", counts.join(", ")).into(),
+        ]),
+        None => Line::from("Nothing to warn of"),
+    }
+}

@@ -1,0 +1,120 @@
+//! The parts that views are built from.
+
+mod cursor;
+mod field;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Clear, Paragraph};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+pub use self::cursor::Cursor;
+pub use self::field::Field;
+use super::theme;
+use crate::finding::Finding;
+use crate::report::outline;
+use crate::text::{pad, printable};
+
+pub type Lines = Vec<Line<'static>>;
+
+/// A box with a title.
+pub fn pane(title: impl AsRef<str>) -> Block<'static> {
+    let title = Span::styled(format!(" {} ", printable(title.as_ref())), theme::STRONG.not_dim());
+    Block::bordered().border_type(BorderType::Rounded).border_style(theme::FAINT).title(title)
+}
+
+/// The room inside a pane, a column clear of each side.
+pub fn inside(area: Rect) -> Rect {
+    area.inner(Margin::new(2, 1))
+}
+
+/// A pane of text. If the text runs over, its foot says so with `more`.
+pub fn draw_text(frame: &mut Frame, area: Rect, title: &str, lines: &[Line<'static>], more: &str) {
+    let height = usize::from(inside(area).height);
+    let foot = if lines.len() > height { format!(" … {more} ") } else { String::new() };
+    frame.render_widget(pane(title).title_bottom(Line::from(foot).right_aligned()), area);
+    frame.render_widget(Paragraph::new(lines[..height.min(lines.len())].to_vec()), inside(area));
+}
+
+/// Where a dialog goes that has room inside for `width` by `height`, as far as `area` allows.
+pub fn centred(area: Rect, width: u16, height: usize) -> Rect {
+    area.centered(Constraint::Length(width.saturating_add(4)), Constraint::Length(cells(height).saturating_add(2)))
+}
+
+/// The last `height` rows of `area`.
+pub fn bottom(area: Rect, height: usize) -> Rect {
+    let height = cells(height).min(area.height);
+    Rect { y: area.bottom() - height, height, ..area }
+}
+
+/// A length in cells.
+pub fn cells(length: usize) -> u16 {
+    length.try_into().unwrap_or(u16::MAX)
+}
+
+pub fn clear(frame: &mut Frame, area: Rect) {
+    frame.render_widget(Clear, area);
+    // A wide character just outside would cover the first column.
+    for y in area.top()..area.bottom() {
+        let outside = area.x.checked_sub(1).and_then(|x| frame.buffer_mut().cell_mut((x, y)));
+        if let Some(cell) = outside.filter(|cell| cell.symbol().width() > 1) {
+            cell.set_symbol(" ");
+        }
+    }
+}
+
+/// Fades what is behind a dialog, the hint bar aside, and draws its box.
+pub fn draw_dialog(frame: &mut Frame, area: Rect, title: &str) {
+    let behind = Rect { height: frame.area().height.saturating_sub(1), ..frame.area() };
+    frame.buffer_mut().set_style(behind, theme::FAINT.not_bold().not_reversed());
+    clear(frame, area);
+    frame.render_widget(pane(title).border_style(theme::ACCENT.not_bold()), area);
+}
+
+/// `text` in lines of `width`, the first after `lead` and the others below it.
+pub fn led(lead: Span<'static>, text: &str, style: Style, width: u16) -> Lines {
+    let (text, indent) = (printable(text), lead.width());
+    let options = textwrap::Options::new(usize::from(width).saturating_sub(indent).max(1));
+    let lines = textwrap::wrap(&text, options.word_splitter(textwrap::WordSplitter::NoHyphenation));
+    let leads = std::iter::once(lead).chain(std::iter::repeat(Span::raw(" ".repeat(indent))));
+    leads.zip(lines).map(|(lead, line)| Line::from(vec![lead, Span::styled(line.into_owned(), style)])).collect()
+}
+
+pub fn wrapped(text: &str, style: Style, width: u16) -> Lines {
+    led(Span::raw(""), text, style, width)
+}
+
+/// `text` in exactly `width` columns, with `…` if it had to be cut.
+pub fn fit(text: &str, width: usize) -> String {
+    let text = printable(text);
+    if text.width() <= width {
+        return pad(&text, width);
+    }
+    let mut used = 0;
+    let has_room = |character: &char| {
+        used += character.width().unwrap_or_default();
+        used < width
+    };
+    pad(&text.chars().take_while(has_room).chain((width > 0).then_some('…')).collect::<String>(), width)
+}
+
+/// `area` without its first `columns`.
+pub fn indented(area: Rect, columns: u16) -> Rect {
+    let columns = columns.min(area.width);
+    Rect { x: area.x + columns, width: area.width - columns, ..area }
+}
+
+/// A pane's bottom edge, without its corners.
+pub fn inside_foot(area: Rect) -> Rect {
+    bottom(area, 1).inner(Margin::new(1, 0))
+}
+
+/// A finding after the sign of its severity and the words `about`.
+pub fn finding(finding: &Finding, about: &str, width: u16, with_source: bool) -> Lines {
+    let text = format!("{about}{}{}", finding.text, outline::doubt(finding.confidence));
+    let source =
+        finding.source.as_deref().filter(|_| with_source).map(|source| led("  ".into(), source, theme::FAINT, width));
+    [led(theme::severity(finding.severity), &text, theme::PLAIN, width), source.unwrap_or_default()].concat()
+}

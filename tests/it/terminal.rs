@@ -1,0 +1,142 @@
+//! The real program in a pseudo-terminal.
+
+#![cfg(unix)]
+
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use tempfile::TempDir;
+
+use crate::support::AS_OF;
+use crate::user::{ENTER_WINDOWS_SHOP, keys};
+
+/// Only a hung program takes this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Terminal {
+    pub emulator: vt100::Parser,
+    pub folder: TempDir,
+    master: Box<dyn MasterPty + Send>,
+    /// The line discipline before the program started.
+    cooked: String,
+    child: Box<dyn Child + Send + Sync>,
+    input: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+}
+
+fn bytes(key: KeyEvent) -> String {
+    match key.code {
+        KeyCode::Char(letter) if key.modifiers == KeyModifiers::CONTROL => char::from(letter as u8 & 0x1f).into(),
+        KeyCode::Char(character) => character.into(),
+        KeyCode::Enter => "\r".into(),
+        KeyCode::Tab => "\t".into(),
+        KeyCode::Up => "\x1b[A".into(),
+        KeyCode::Down => "\x1b[B".into(),
+        KeyCode::Right => "\x1b[C".into(),
+        other => panic!("no bytes are known for {other}"),
+    }
+}
+
+impl Terminal {
+    /// Starts the app, without an estate, in an empty folder.
+    pub fn start(cols: u16, rows: u16) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let (folder, cooked) = (tempfile::tempdir().unwrap(), format!("{:?}", pair.master.get_termios()));
+        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_ranchpath"));
+        command.args(["--as-of", AS_OF]);
+        command.cwd(folder.path());
+        command.env_remove("NO_COLOR");
+        let child = pair.slave.spawn_command(command).unwrap();
+        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
+        std::thread::spawn(move || {
+            let mut chunk = [0; 4096];
+            while reader
+                .read(&mut chunk)
+                .is_ok_and(|length| length > 0 && sender.send(chunk[..length].to_vec()).is_ok())
+            {}
+        });
+        let emulator = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
+        let mut terminal = Self {
+            emulator,
+            folder,
+            cooked,
+            child,
+            input: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            output,
+        };
+        terminal.awaits("q quit");
+        terminal
+    }
+
+    pub fn press(&mut self, script: &str) -> &mut Self {
+        self.input.write_all(keys(script).into_iter().map(bytes).collect::<String>().as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn awaits(&mut self, text: &str) -> &mut Self {
+        self.awaits_screen(|screen| screen.contains(text))
+    }
+
+    #[track_caller]
+    pub fn awaits_screen(&mut self, is_ready: impl Fn(&str) -> bool) -> &mut Self {
+        while !is_ready(&self.emulator.screen().contents()) {
+            let chunk = self.output.recv_timeout(PATIENCE);
+            self.emulator
+                .process(&chunk.unwrap_or_else(|_| panic!("it stays at\n{}", self.emulator.screen().contents())));
+        }
+        self
+    }
+
+    /// Each mode that the app sets.
+    fn modes(&self) -> [bool; 5] {
+        let screen = self.emulator.screen();
+        let is_raw = format!("{:?}", self.master.get_termios()) != self.cooked;
+        let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
+        [is_raw, screen.alternate_screen(), has_mouse, screen.bracketed_paste(), screen.hide_cursor()]
+    }
+
+    /// Reads to the end of the output, and gives the exit status.
+    fn finish(&mut self) -> portable_pty::ExitStatus {
+        while let Ok(chunk) = self.output.recv_timeout(PATIENCE) {
+            self.emulator.process(&chunk);
+        }
+        self.child.wait().unwrap()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}
+
+#[test]
+fn from_an_empty_start_to_an_exported_plan_by_keys_alone() {
+    let mut terminal = Terminal::start(80, 24);
+    terminal.press(ENTER_WINDOWS_SHOP).awaits("10 steps").press("e<Enter>").awaits("Wrote upgrade-plan.md");
+    terminal.press("q").awaits("Save before quitting?").press("n");
+
+    assert!(terminal.finish().success());
+    assert_eq!(terminal.modes(), [false; 5]);
+    let plan = std::fs::read_to_string(terminal.folder.path().join("upgrade-plan.md")).unwrap();
+    let places = ["to 2.5.17", "to 2.6.14", "to v1.19.16-rancher1-6", "Provision RKE2 v1.22.10+rke2r2"]
+        .map(|step| plan.find(step).unwrap());
+    assert!(places.is_sorted(), "{plan}");
+}
+
+#[test]
+fn the_terminal_is_restored_after_sigterm() {
+    let mut terminal = Terminal::start(80, 24);
+    assert_eq!(terminal.modes()[..4], [true; 4]);
+
+    let kill = format!("kill -TERM {}", terminal.child.process_id().unwrap());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+
+    assert!(terminal.finish().signal().is_some());
+    assert_eq!(terminal.modes(), [false; 5]);
+}
