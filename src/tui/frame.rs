@@ -54,7 +54,10 @@ impl Regions {
         let room = usize::from(self.tabs.width).saturating_sub(left.width() + 1);
         let unsaved = if session.has_unsaved_edits() { "* " } else { "" };
         let wordings = [format!("{file}{as_of}{data}"), format!("{file}{as_of}"), format!("{unsaved}{as_of}")];
-        let right = wordings.into_iter().map(|text| Line::styled(text, theme::FAINT)).find(|line| line.width() <= room);
+        let right = wordings
+            .into_iter()
+            .map(|text| Line::from(Span::styled(text, theme::FAINT)))
+            .find(|line| line.width() <= room);
         frame.render_widget(left, self.tabs);
         frame.render_widget(right.unwrap_or_default().right_aligned(), self.tabs);
     }

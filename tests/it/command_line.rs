@@ -176,3 +176,14 @@ fn every_listed_matrix_prints_as_a_markdown_table_of_its_own_size() {
         assert!(rows > 0 && rows == matrix(name)["rows"].as_array().unwrap().len(), "{name}");
     }
 }
+
+#[test]
+fn the_readmes_plan_is_what_its_command_prints() {
+    let (_, example) = include_str!("../../README.md").split_once("$ ranchpath ").unwrap();
+    let mut lines = example.lines().take_while(|line| *line != "```");
+    let output = text(&ranchpath(lines.next().unwrap()).assert().success().get_output().stdout);
+    let mut printed = output.lines();
+    for shown in lines.filter(|line| *line != "…") {
+        assert!(printed.any(|line| line == shown), "{shown}");
+    }
+}

@@ -12,8 +12,8 @@ use crate::user::User;
 /// Each a name, a size and the keys that lead there.
 const PICTURES: [(&str, u16, u16, &str); 3] = [
     ("plan", 120, 36, "o<Enter>g<Up><Up><Enter>jjjjjjjjjjj"),
-    ("matrices", 120, 28, "o<Enter>1]]]]<Up><Right><Right><Right>"),
-    ("estate", 120, 22, "o<Down><Enter>2jjj"),
+    ("matrices", 120, 24, "o<Enter>1]]]]<Up><Right><Right><Right>"),
+    ("estate", 120, 19, "o<Down><Enter>2jjj"),
 ];
 
 const CELL: (u16, u16) = (9, 18);
@@ -36,7 +36,7 @@ fn svg(screen: &Screen, columns: u16, rows: u16) -> Result<String, std::fmt::Err
     let (width, height) = (columns * CELL.0 + 2 * MARGIN, rows * CELL.1 + 2 * MARGIN);
     let font = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
     let mut svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" font-family="{font}" font-size="15">"#
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" font-family="{font}" font-size="14.95">"#
     );
     write!(svg, r#"<rect width="{width}" height="{height}" rx="8" fill="{BACKGROUND}"/>"#)?;
     for row in 0..rows {

@@ -212,11 +212,12 @@ impl Sheet {
 
         let heading = |is_selected| if is_selected { theme::ACCENT } else { theme::STRONG };
         frame.render_widget(Span::styled(self.grid.corner, theme::FAINT), inside);
-        self.rows
-            .draw_rows(frame, |index| Line::styled(self.label(self.places[index]), heading(index == self.rows.index)));
+        self.rows.draw_rows(frame, |index| {
+            Span::styled(self.label(self.places[index]), heading(index == self.rows.index)).into()
+        });
         if self.places.is_empty() {
             frame.render_widget(
-                Line::styled("No row to show.", theme::FAINT).centered(),
+                Span::styled("No row to show.", theme::FAINT).into_centered_line(),
                 inside.centered_vertically(Constraint::Length(1)),
             );
         }

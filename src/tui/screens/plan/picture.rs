@@ -85,7 +85,7 @@ impl Picture {
 
     /// `step` is the id of the step after which the cluster's place is marked, and kept in sight.
     pub fn draw(&self, frame: &mut Frame, area: Rect, step: usize) {
-        let mut legend = vec![Span::styled(" ░ in range ", theme::FAINT)];
+        let mut legend = vec![Span::styled(" ░", theme::GOOD), Span::raw(" in range ")];
         legend.extend(self.overlap.map(|_| Span::styled("◆ RKE1 → RKE2 ", theme::OVERLAP.not_dim())));
         let title = format!("Path of {}", self.cluster);
         let axes = Line::from(" Kubernetes ↑  Rancher → ").right_aligned();
@@ -99,8 +99,11 @@ impl Picture {
             plot.draw_line(frame, pair[0].1, pair[1].1);
         }
         for &(_, spot) in &self.track {
-            let (symbol, style) =
-                if Some(spot) == self.overlap { ("◆", theme::OVERLAP) } else { ("●", theme::ACCENT) };
+            let (symbol, style) = match spot {
+                _ if Some(spot) == self.overlap => ("◆", theme::OVERLAP),
+                _ if spot == here || plot.row_height > 1 => ("●", theme::ACCENT),
+                _ => (self.joint(spot), theme::ACCENT),
+            };
             plot.put(frame, plot.centre(spot), symbol, if spot == here { style.reversed() } else { style });
         }
         if let Some(overlap) = self.overlap {
@@ -116,6 +119,19 @@ impl Picture {
                 .into_iter()
                 .find(fits);
             frame.render_widget(label, room.unwrap_or_default());
+        }
+    }
+
+    /// The piece of line at a spot, for when there is no room for a line between two spots.
+    fn joint(&self, spot: Spot) -> &'static str {
+        let spots = || self.track.iter().map(|&(_, spot)| spot);
+        let is_level = |other: Spot| other.1 == spot.1;
+        match (spots().rfind(|&other| other < spot).map(is_level), spots().find(|&other| other > spot).map(is_level)) {
+            (Some(true), Some(true)) => "━",
+            (Some(true), Some(false)) => "┛",
+            (Some(false), Some(true)) => "┏",
+            (Some(false), Some(false)) => "┃",
+            _ => "●",
         }
     }
 
