@@ -125,7 +125,7 @@ impl Draft {
     }
 
     fn word<T: std::str::FromStr + VariantNames>(&self, key: Key) -> Result<Option<T>, FieldError> {
-        self.optional(key, |word| choose(&format!("`{key}`"), word))
+        self.optional(key, |word| choose(&format!("{key} value"), word))
     }
 
     pub fn rancher(&self) -> Result<Rancher, FieldError> {

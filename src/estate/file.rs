@@ -19,9 +19,22 @@ pub fn parse(text: &str, catalog: &Catalog) -> Result<Estate, InputError> {
     let reader = Reader { text, catalog };
     let document = Document::parse(text).map_err(|error| {
         let cause = InputError::new(format!("not valid TOML: {}", error.message().trim()));
-        reader.at(error.span(), cause.help(r#"write each key once, with its value in quotes: version = "1.30.4""#))
+        let line = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .and_then(|before| text.lines().nth(before.matches('\n').count()));
+        reader.at(error.span(), cause.help(syntax_help(line.unwrap_or_default())))
     })?;
     reader.estate(document.as_table())
+}
+
+/// What a paste from a document leaves in a line is hard to see, so it is named.
+fn syntax_help(line: &str) -> String {
+    match line.chars().find(|&it| "“”‘’".contains(it) || it.is_whitespace() && !it.is_ascii()) {
+        Some(pasted) => format!("type a plain space or quote in place of the character U+{:04X}", u32::from(pasted)),
+        None if line.trim_start().starts_with("```") => "remove the Markdown fence".into(),
+        None => r#"write each key once, with its value in quotes: version = "1.30.4""#.into(),
+    }
 }
 
 /// The entry of `table` that spells `name`, in any letter case.

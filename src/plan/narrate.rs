@@ -1,5 +1,8 @@
 //! Turns a cluster's moves into steps, each with its reasons.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::graph::{Graph, StopId};
 use super::path::{Leg, Path};
 use super::step::{Action, Effect, Step};
@@ -20,22 +23,27 @@ pub fn reason(catalog: &Catalog, rule: Rule, basis: Option<&Basis>, text: impl I
     }
 }
 
-/// The steps of a path, by the stop at which they are taken.
-pub fn path(graph: &Graph, stops: &[StopId], path: &Path) -> Vec<Vec<Step>> {
-    let overlap = path.legs.iter().find(|leg| matches!(leg.step, Move::Provision { .. }));
-    let mut stages = vec![Vec::new(); stops.len()];
-    for Leg { stage, from, step } in &path.legs {
-        let state = graph.state(*from);
-        let narrator = Narrator {
-            graph,
-            rules: graph.rules(stops[*stage]).pinned_for(state),
-            next: stops.get(stage + 1).map(|&next| graph.rules(next)),
-            overlap: overlap.filter(|_| state.is_rke1()).map(|leg| graph.state(leg.from).minor()),
-            state,
-        };
-        stages[*stage].extend(narrator.steps(step));
+/// The steps of each leg, with the overlap ahead of it. Most paths run together sooner or later.
+#[derive(Default)]
+pub struct Narrations(HashMap<(Leg, Option<Minor>), Rc<[Step]>>);
+
+impl Narrations {
+    /// The steps of a path's legs, by the stop at which they are taken.
+    pub fn of(&mut self, graph: &Graph, stops: &[StopId], path: &Path) -> Vec<Vec<Rc<[Step]>>> {
+        let provision = path.legs.iter().find(|leg| matches!(leg.step, Move::Provision { .. }));
+        let mut stages = vec![Vec::new(); stops.len()];
+        for leg in &path.legs {
+            let state = graph.state(leg.from);
+            let overlap = provision.filter(|_| state.is_rke1()).map(|leg| graph.state(leg.from).minor());
+            let steps = self.0.entry((leg.clone(), overlap)).or_insert_with(|| {
+                let rules = graph.rules(stops[leg.stage]).pinned_for(state);
+                let next = stops.get(leg.stage + 1).map(|&next| graph.rules(next));
+                Narrator { graph, rules, next, overlap, state }.steps(&leg.step).into()
+            });
+            stages[leg.stage].push(Rc::clone(steps));
+        }
+        stages
     }
-    stages
 }
 
 struct Narrator<'n> {
@@ -88,8 +96,13 @@ impl Narrator<'_> {
 
     fn upgrade(&self, target: &Version) -> Step {
         let State { distribution, version: from, .. } = self.state;
-        let reasons =
-            [self.purpose(target), Some(self.choice(target)), self.etcd_stop(target), self.windows_images(target)];
+        let reasons = [
+            self.purpose(target),
+            Some(self.order(target)),
+            self.choice(target),
+            self.etcd_stop(target),
+            self.windows_images(target),
+        ];
         let text = format!("Upgrade {distribution} from {from} to {target}");
         let step = Step::new(Action::UpgradeCluster, from, target, text, reasons.into_iter().flatten().collect());
         Step { skip_if_there: from.could_be(target), ..step.keyed_by(target) }
@@ -116,39 +129,37 @@ impl Narrator<'_> {
         deadline.filter(|_| is_met_by_rke1).or(to_overlap).or_else(for_goal)
     }
 
-    /// Why this release, and not another.
-    fn choice(&self, target: &Version) -> Reason {
+    /// Why this minor.
+    fn order(&self, target: &Version) -> Reason {
         let (minor, distribution) = (target.minor(), self.state.distribution);
-        if distribution.is_hosted() {
-            return self.reason(
-                Rule::OneMinor,
-                None,
-                format!("Kubernetes moves one minor at a time, and {distribution} picks the patch."),
-            );
-        }
-        let is_listed =
-            |rancher: &&Version| self.rules.catalog.release(target).is_some_and(|it| it.is_listed_by(rancher));
-        let which = match self.rules.rancher.as_ref().filter(is_listed) {
-            _ if self.overlap == Some(minor)
-                && self.rules.newest_in_common(self.state, minor).as_ref() == Some(target) =>
-            {
-                format!("{target} is the newest usable patch of {minor} that RKE2 has too.")
+        let (rule, text) = match (minor == self.state.minor(), self.overlap == Some(minor)) {
+            (true, true) => (Rule::Rke1Overlap, "Both clusters should run the same patch.".into()),
+            (true, false) => (Rule::PatchStop, "A minor is best left from its newest patch.".into()),
+            (false, _) if distribution.is_hosted() => {
+                (Rule::OneMinor, format!("Kubernetes moves one minor at a time, and {distribution} picks the patch."))
             }
-            _ if self.rules.newest_usable(self.state, minor).as_ref() != Some(target) => {
-                format!("{target} is the newest usable release of {minor} that the next Rancher lists too.")
-            }
-            Some(rancher) => format!("{target} is the newest usable release of {minor} that Rancher {rancher} lists."),
-            None => format!("{target} is the newest usable release of {minor}."),
+            (false, _) => (Rule::OneMinor, "Kubernetes moves one minor at a time.".into()),
         };
-        match (minor == self.state.minor(), self.overlap == Some(minor)) {
-            (true, true) => {
-                self.reason(Rule::Rke1Overlap, None, format!("Both clusters should run the same patch. {which}"))
+        self.reason(rule, None, text)
+    }
+
+    /// Why this release of it.
+    fn choice(&self, target: &Version) -> Option<Reason> {
+        let (release, minor) = (self.rules.catalog.release(target)?, target.minor());
+        let lister = self.rules.rancher.as_ref().filter(|rancher| release.is_listed_by(rancher));
+        let is = |chosen: Option<Version>| chosen.as_ref() == Some(target);
+        let among = match lister {
+            _ if self.overlap == Some(minor) && is(self.rules.newest_in_common(self.state, minor)) => {
+                " whose patch RKE2 has too".into()
             }
-            (true, false) => {
-                self.reason(Rule::PatchStop, None, format!("A minor is best left from its newest patch. {which}"))
-            }
-            (false, _) => self.reason(Rule::OneMinor, None, format!("Kubernetes moves one minor at a time. {which}")),
-        }
+            _ if !is(self.rules.newest_usable(self.state, minor)) => " that the next Rancher lists too".into(),
+            Some(rancher) => format!(" that Rancher {rancher} lists"),
+            None => String::new(),
+        };
+        let doubt = release.basis.note.as_deref().filter(|_| release.basis.confidence != Confidence::Primary);
+        let text = format!("{target} is the newest usable release of {minor}{among}. {}", doubt.unwrap_or_default());
+        let rule = if lister.is_some() { Rule::ListedRelease } else { Rule::PublishedRelease };
+        Some(self.reason(rule, Some(&release.basis), text.trim_end()))
     }
 
     fn etcd_stop(&self, target: &Version) -> Option<Reason> {

@@ -8,7 +8,7 @@ use crate::rules::{Move, Role, State};
 use crate::version::{Minor, Version};
 
 /// A move, with the index of the stop at which it is made and the state that it starts from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Leg {
     pub stage: usize,
     pub from: StateId,

@@ -1,12 +1,14 @@
 //! From the estate's clusters to the steps, in one valid order.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::aim::Aim;
 use super::graph::{Graph, StateId, StopId};
+use super::narrate::Narrations;
 use super::path::{Path, Paths};
 use super::step::Step;
-use super::{Member, Overlap, chain, hops, narrate, obstacles};
+use super::{Member, Overlap, chain, hops, obstacles};
 use crate::finding::Finding;
 use crate::rules::{Move, Role, Rules};
 use crate::version::Minor;
@@ -21,7 +23,7 @@ pub struct Found {
 
 /// The way ahead of all the clusters that start in one state.
 struct Kind {
-    stages: Vec<Vec<Step>>,
+    stages: Vec<Vec<Rc<[Step]>>>,
     overlap: Option<Overlap>,
     end: StateId,
 }
@@ -41,7 +43,9 @@ pub fn run(rules: &Rules, aim: Aim, members: &[Member], done: &[String]) -> Opti
 
     let chain = chain::find(&mut graph, &starts);
     let mut paths = Paths::new(&mut graph, &chain.stops);
-    let kinds: Vec<Kind> = starts.iter().map(|&start| kind(&mut paths, start)).collect::<Option<_>>()?;
+    let mut narrations = Narrations::default();
+    let kinds: Vec<Kind> =
+        starts.iter().map(|&start| kind(&mut paths, &mut narrations, start)).collect::<Option<_>>()?;
 
     let mut found = Found { steps: merge(&graph, &chain.stops, &members, &kinds, done), ..Found::default() };
     for &(member, kind) in &members {
@@ -62,10 +66,10 @@ pub fn run(rules: &Rules, aim: Aim, members: &[Member], done: &[String]) -> Opti
     Some(found)
 }
 
-fn kind(paths: &mut Paths, start: StateId) -> Option<Kind> {
+fn kind(paths: &mut Paths, narrations: &mut Narrations, start: StateId) -> Option<Kind> {
     let path = paths.from(start)?;
     let overlap = overlap(paths, start, &path);
-    Some(Kind { stages: narrate::path(paths.graph, paths.stops, &path), overlap, end: path.end })
+    Some(Kind { stages: narrations.of(paths.graph, paths.stops, &path), overlap, end: path.end })
 }
 
 fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
@@ -91,7 +95,7 @@ fn merge(graph: &Graph, stops: &[StopId], members: &[(&Member, usize)], kinds: &
         let mut tails = Vec::new();
         for &&(member, kind) in local.iter().chain(&downstream) {
             let mut previous = barrier;
-            for step in &kinds[kind].stages[stage] {
+            for step in kinds[kind].stages[stage].iter().flat_map(|leg| leg.iter()) {
                 let key = format!("{}/{}", member.name, step.key);
                 if step.rule.is_none() || !done.contains(&key) {
                     previous =

@@ -53,6 +53,17 @@ fn a_fault_in_a_file_is_placed_and_explained() {
 }
 
 #[test]
+fn what_a_paste_leaves_behind_is_named() {
+    for (pasted, help) in [
+        (TIDY.replacen(" = ", "\u{a0}= ", 1), "U+00A0"),
+        (TIDY.replace("\"prime\"", "“prime”"), "U+201C"),
+        (format!("```toml\n{TIDY}```"), "Markdown fence"),
+    ] {
+        assert!(refusal("plan -", &pasted).contains(help), "{help}");
+    }
+}
+
+#[test]
 fn a_fault_in_a_flag_names_the_flag() {
     for (arguments, message) in [
         ("plan", "name an estate file, or give --rancher and --cluster"),

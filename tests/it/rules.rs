@@ -186,3 +186,12 @@ fn a_cluster_that_cannot_be_planned_is_listed_and_the_rest_goes_on() {
         assert_eq!(plan.0["not_planned"][0]["cluster"], "odd");
     }
 }
+
+#[test]
+fn a_step_to_an_inferred_release_says_so() {
+    let plan = plan("--cluster rke1:v1.32.5-rancher1-1 --as-of 2025-07-15");
+    let reasons = plan.steps()[0]["reasons"].as_array().unwrap();
+    assert!(
+        reasons.iter().any(|it| it["confidence"] == "inferred" && it["text"].to_string().contains("suffix is assumed"))
+    );
+}

@@ -59,7 +59,10 @@ pub trait Subject {
 
 enum Row {
     Field(usize),
+    /// Below the field that it is about.
     Remark(Line<'static>),
+    /// About the whole form.
+    Advice(Line<'static>),
 }
 
 pub struct Form<S> {
@@ -131,7 +134,7 @@ impl<S: Subject> Form<S> {
             .filter(|_| self.was_submitted || !is_unfinished);
         let cause = fault
             .map(|fault| widgets::led(theme::severity(Severity::Error), &fault.error.to_string(), theme::BAD, width));
-        field.choices_line(&choices).into_iter().chain(cause.into_iter().flatten()).collect()
+        field.choices_line(&choices, width).into_iter().chain(cause.into_iter().flatten()).collect()
     }
 }
 
@@ -183,9 +186,9 @@ impl<S: Subject> View for Form<S> {
         let mut rows: Vec<Row> = (0..self.fields.len()).flat_map(field).collect();
         let advice =
             self.subject.read(&self.draft(), session).ok().and_then(|value| self.subject.advice(&value, session));
-        let advice =
-            advice.map(|finding| widgets::led(theme::severity(finding.severity), &finding.text, theme::PLAIN, width));
-        rows.extend(advice.into_iter().flatten().map(Row::Remark));
+        let advice = advice
+            .map(|finding| widgets::led(theme::severity(finding.severity), &finding.text, theme::PLAIN, inside.width));
+        rows.extend(advice.into_iter().flat_map(|lines| [vec![Line::default()], lines].concat()).map(Row::Advice));
 
         self.area = widgets::centred(area, WIDEST, rows.len().max(self.fields.len() + SPARE));
         let focus =
@@ -200,6 +203,7 @@ impl<S: Subject> View for Form<S> {
         for (row, area) in self.rows.iter().zip(widgets::inside(self.area).rows()) {
             let value = widgets::indented(area, LABEL);
             match *row {
+                Row::Advice(ref line) => frame.render_widget(line, area),
                 Row::Remark(ref line) => frame.render_widget(line, value),
                 Row::Field(index) => {
                     let ((_, label, placeholder), field, has_focus) =

@@ -92,7 +92,7 @@ impl Keyed for Prompt {
 
 impl View for Prompt {
     fn arrange(&mut self, area: Rect, _: &Context) {
-        self.below = vec![self.field.choices_line(&self.choices).unwrap_or_default()];
+        self.below = vec![self.field.choices_line(&self.choices, WIDTH).unwrap_or_default()];
         self.below.extend(match &self.fault {
             Some(fault) => widgets::led(theme::severity(Severity::Error), fault, theme::BAD, WIDTH),
             None => widgets::wrapped(self.help, theme::FAINT, WIDTH),

@@ -94,16 +94,15 @@ impl Field {
         }
     }
 
-    /// The matches in one line that starts near the one in the field.
-    pub fn choices_line(&self, choices: &[String]) -> Option<Line<'static>> {
+    /// As many of the matches as fit in `width`, the one in the field among them.
+    pub fn choices_line(&self, choices: &[String], width: u16) -> Option<Line<'static>> {
         let matches = self.matches(choices);
-        let taken = matches.iter().position(|&choice| choice == self.text());
-        let choice = |(index, choice)| {
-            Span::styled(format!("{choice}  "), if Some(index) == taken { theme::STRONG } else { theme::FAINT })
-        };
-        let shown =
-            matches.iter().enumerate().skip(taken.filter(|_| matches.len() > 7).unwrap_or_default().saturating_sub(1));
-        (!matches.is_empty())
-            .then(|| [Span::styled("→ ", theme::ACCENT)].into_iter().chain(shown.take(12).map(choice)).collect())
+        let fits = |run: &[&str]| run.iter().map(|choice| choice.len() + 2).sum::<usize>() <= width.into();
+        let taken = matches.iter().position(|&choice| choice == self.text()).unwrap_or_default();
+        let first = (0..taken).find(|&first| fits(&matches[first..=taken])).unwrap_or(taken);
+        let page = (first..matches.len()).map(|last| &matches[first..=last]).take_while(|run| fits(run)).last()?;
+        let style = |choice| if choice == self.text() { theme::STRONG } else { theme::FAINT };
+        let spans = page.iter().map(|&choice| Span::styled(format!("{choice}  "), style(choice)));
+        Some([Span::styled("→ ", theme::ACCENT)].into_iter().chain(spans).collect())
     }
 }

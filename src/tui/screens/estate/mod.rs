@@ -221,5 +221,6 @@ fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
         );
     }
     let findings = entry.findings.iter().flat_map(|finding| widgets::finding(finding, "", width, with_sources));
-    findings.chain(entry.endings.iter().flat_map(|ending| widgets::wrapped(ending, theme::PLAIN, width))).collect()
+    let endings = entry.endings.iter().flat_map(|ending| widgets::wrapped(ending, theme::PLAIN, width));
+    widgets::wrapped(&entry.in_words(), theme::STRONG, width).into_iter().chain(findings).chain(endings).collect()
 }

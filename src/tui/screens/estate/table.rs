@@ -102,6 +102,13 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
 }
 
 impl Entry {
+    /// All its fields in one line, since a narrow table drops the last columns.
+    pub fn in_words(&self) -> String {
+        let [_, kind, version, _, role, windows, hold] = &self.cells;
+        let parts = [("", &format!("{kind} {version}")), ("", role), ("Windows ", windows), ("held at ", hold)];
+        join(parts.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}{value}")), " · ")
+    }
+
     fn judged(
         rules: &Rules,
         endings: Vec<Ending>,

@@ -84,7 +84,12 @@ impl Sheet {
     }
 
     fn list_rows(&mut self) {
-        let is_named = |row: &Row| self.row_words.iter().any(|word| row.label.to_lowercase().contains(word));
+        let is_named = |row: &Row| {
+            let label = row.label.to_lowercase();
+            let starts_with =
+                |word: &String| label.split([' ', '-']).any(|part| part.trim_start_matches('v').starts_with(word));
+            self.row_words.iter().any(|word| label.starts_with(word) || starts_with(word))
+        };
         self.places.clear();
         for (index, row) in self.grid.rows.iter().enumerate() {
             let (is_whole, is_open) = (self.row_words.is_empty() || is_named(row), self.open.contains(&row.label));

@@ -68,7 +68,10 @@ impl Picture {
             let (state, minor) = (State { distribution, ..start.clone() }, Minor::new(major, number));
             match &columns[column] {
                 Some(rancher) => rules.under(rancher).range_for(&state).is_some_and(|range| range.takes(minor)),
-                None => rules.catalog.minors(distribution).contains(&minor),
+                None => {
+                    rules.catalog.kubernetes(minor).is_some_and(|row| !row.planned && row.released.day <= rules.as_of)
+                        && rules.catalog.cluster_lifetime(distribution, minor).is_over(rules.as_of) == Some(false)
+                }
             }
         };
         let in_range = (0..columns.len())
@@ -85,7 +88,8 @@ impl Picture {
 
     /// `step` is the id of the step after which the cluster's place is marked, and kept in sight.
     pub fn draw(&self, frame: &mut Frame, area: Rect, step: usize) {
-        let mut legend = vec![Span::styled(" ░", theme::GOOD), Span::raw(" in range ")];
+        let shaded = if self.columns[0].is_some() { " in range " } else { " in support " };
+        let mut legend = vec![Span::styled(" ░", theme::GOOD), Span::raw(shaded)];
         legend.extend(self.overlap.map(|_| Span::styled("◆ RKE1 → RKE2 ", theme::OVERLAP.not_dim())));
         let title = format!("Path of {}", self.cluster);
         let axes = Line::from(" Kubernetes ↑  Rancher → ").right_aligned();
@@ -106,7 +110,7 @@ impl Picture {
             };
             plot.put(frame, plot.centre(spot), symbol, if spot == here { style.reversed() } else { style });
         }
-        if let Some(overlap) = self.overlap {
+        if let Some(overlap) = self.overlap.filter(|&spot| plot.position(plot.centre(spot)).is_some()) {
             // The path leaves upwards or to the right, so there is room to its right or below that.
             let leaves_sideways = self.track.iter().any(|&(_, spot)| spot == (overlap.0 + 1, overlap.1));
             let (x, y) = plot.centre(overlap);
