@@ -16,7 +16,7 @@ pub fn parse(text: &str) -> Result<NaiveDate, InputError> {
         .filter_map(|spelling| NaiveDate::parse_from_str(text.trim(), spelling).ok())
         .find(|day| (2000..=9999).contains(&day.year()))
         .ok_or_else(|| {
-            InputError::new(format!("{} is not a date that can be read only one way", quoted(text)))
+            InputError::new(format!("{} is no date, or could be read as two", quoted(text)))
                 .help("write year, month and day, as in 2026-08-15")
         })
 }

@@ -50,8 +50,22 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -
     }
 }
 
+/// `a, b, c and 4 more`.
+pub fn some_of(names: &[String], most: usize) -> String {
+    match names.split_at_checked(most) {
+        Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", join(named, ", "), rest.len()),
+        _ => list(names, "and"),
+    }
+}
+
 pub fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// Whether `text` holds every one of `words`, in any letter case.
+pub fn has_words(text: &str, words: &str) -> bool {
+    let text = text.to_lowercase();
+    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
 /// `text`, with spaces after it to fill `width` columns of a terminal.

@@ -128,8 +128,7 @@ impl EstateFlags {
             if flag == "--local" {
                 draft.set(Key::Local, "true");
             }
-            let cluster = draft.cluster(catalog).and_then(|cluster| roster.admit(&cluster).map(|()| cluster));
-            cluster.map_err(|fault| in_spec(fault.error))
+            roster.enter(&draft, catalog).map_err(|fault| in_spec(fault.error))
         });
         Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, rancher, ..Estate::default() })
     }

@@ -214,7 +214,7 @@ impl From<&Cluster> for Draft {
         (Self::default().with(Key::Name, Some(&cluster.name)))
             .with(Key::Distribution, Some(cluster.distribution.map_or(UNKNOWN, Distribution::key)))
             .with(Key::Version, Some(cluster.version.as_ref().map_or(UNKNOWN.into(), Version::to_string)))
-            .with(Key::Local, cluster.local.then_some("yes"))
+            .with(Key::Local, if cluster.local { Some("yes") } else { cluster.is_named_local().then_some("no") })
             .with(Key::Managed, cluster.managed)
             .with(Key::Windows, Some(cluster.windows.as_ref().map_or(UNKNOWN.into(), windows)))
             .with(Key::Hold, cluster.hold)

@@ -101,8 +101,7 @@ impl Reader<'_> {
 
     fn cluster(&self, table: &dyn TableLike, start: Place, roster: &mut Roster) -> Result<Cluster, InputError> {
         let section = self.section(table, start, Key::CLUSTER, Some(SUCCESSOR))?;
-        let mut cluster = section.draft.cluster(self.catalog).map_err(|fault| self.locate(&section, fault))?;
-        roster.admit(&cluster).map_err(|fault| self.locate(&section, fault))?;
+        let mut cluster = roster.enter(&section.draft, self.catalog).map_err(|fault| self.locate(&section, fault))?;
         if let Some((_, item)) = find(table, SUCCESSOR) {
             if cluster.distribution != Some(Distribution::Rke1) {
                 let error = InputError::new("only an RKE1 cluster has a successor");

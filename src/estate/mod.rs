@@ -171,6 +171,10 @@ impl Cluster {
         self.version.as_ref().filter(|_| self.distribution != Some(Distribution::Harvester)).map(Version::minor)
     }
 
+    pub(crate) fn is_named_local(&self) -> bool {
+        self.name.eq_ignore_ascii_case("local")
+    }
+
     /// `RKE1 1.19`.
     pub(crate) fn running(&self) -> String {
         match (self.distribution, &self.version) {

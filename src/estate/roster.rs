@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Cluster, FieldError, Key};
+use super::{Cluster, Draft, FieldError, Key};
+use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
 
@@ -15,6 +16,18 @@ pub struct Roster {
 impl Roster {
     pub fn new(has_rancher: bool) -> Self {
         Self { has_rancher, local: None, names: HashSet::new() }
+    }
+
+    /// Reads a cluster and takes it in.
+    pub fn enter(&mut self, draft: &Draft, catalog: &Catalog) -> Result<Cluster, FieldError> {
+        let cluster = draft.cluster(catalog)?;
+        // Planned as a downstream cluster, Rancher's own would be retired with Rancher still on it.
+        if self.has_rancher && cluster.is_named_local() && draft.get(Key::Local).is_none() {
+            let error =
+                InputError::new("Rancher calls the cluster that it runs on `local`, and this one is not marked so");
+            return Err(Key::Local.fault(error.help("set `local` to true, or to false if Rancher runs elsewhere")));
+        }
+        self.admit(&cluster).map(|()| cluster)
     }
 
     /// Takes the cluster in, unless it clashes with those before it.

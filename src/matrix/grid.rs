@@ -132,12 +132,16 @@ impl Grid<'_> {
         widths
     }
 
+    pub fn marks_clusters(&self) -> bool {
+        self.all_rows().flat_map(|row| &row.cells).any(|cell| !cell.clusters.is_empty())
+    }
+
     /// The signs that some cell has, and their meanings.
     pub fn key(&self) -> Vec<(Option<Mark>, &'static str, &'static str)> {
         let any = |test: &dyn Fn(&Cell) -> bool| self.all_rows().flat_map(|row| &row.cells).any(test);
         let used = self.legend.iter().filter(|(mark, _)| any(&|cell| cell.mark == Some(*mark)));
         let marks = used.map(|&(mark, meaning)| (Some(mark), mark.symbol(), meaning));
         let partial = any(&|cell| cell.is_partial).then_some((None, "*", "some patches"));
-        marks.chain(partial).chain(any(&|cell| !cell.clusters.is_empty()).then_some((None, "[ ]", "yours"))).collect()
+        marks.chain(partial).chain(self.marks_clusters().then_some((None, "[ ]", "yours"))).collect()
     }
 }

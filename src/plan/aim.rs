@@ -6,6 +6,7 @@ use chrono::{Days, NaiveDate};
 
 use crate::catalog::Lifetime;
 use crate::error::InputError;
+use crate::estate::Estate;
 use crate::goal::{Goal, Targets};
 use crate::rules::{Rules, State};
 use crate::version::{Minor, Version};
@@ -36,28 +37,6 @@ impl<'a> Aim<'a> {
     /// Whether it asks for as much as can be had, and so is never out of reach.
     pub fn is_open_ended(&self) -> bool {
         *self.goal == Goal::Latest
-    }
-
-    /// Refuses a goal that names nothing in the estate, or that everything is past.
-    pub fn require_ahead<'s>(&self, rules: &Rules, states: impl Iterator<Item = &'s State>) -> Result<(), InputError> {
-        let rancher = match (self.rancher, &rules.rancher) {
-            (Some(target), None) => {
-                let error = InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"));
-                return Err(error.help("give the version of Rancher that runs now"));
-            }
-            (Some(target), Some(now)) => Some((now > target && !target.could_be(now), format!("Rancher is at {now}"))),
-            (None, _) => None,
-        };
-        let oldest = self.kubernetes.zip(states.map(State::minor).min());
-        let kubernetes = oldest.map(|(target, oldest)| (oldest > target, format!("the oldest cluster is at {oldest}")));
-        let (are_past, facts): (Vec<bool>, Vec<String>) = rancher.into_iter().chain(kubernetes).unzip();
-        if !facts.is_empty() && are_past.iter().all(|&is_past| is_past) {
-            let error = InputError::new(format!("the goal, {}, lies behind: {}", self.goal, facts.join(" and ")));
-            return Err(
-                error.help("name a later version, since going back is a restore from backup and not an upgrade")
-            );
-        }
-        Ok(())
     }
 
     /// The release on which Rancher is to end its time in a line.
@@ -109,4 +88,27 @@ impl<'a> Aim<'a> {
         let minors = successors(Some(first), |minor| Some(minor.next()).filter(|next| next != minor));
         minors.take_while(|&minor| lifetime(minor).is_over(day) == Some(true)).map(|_| 1).sum()
     }
+}
+
+/// Refuses a goal that names nothing in the estate, or that everything is past.
+pub fn require_ahead(rules: &Rules, estate: &Estate, goal: &Goal) -> Result<(), InputError> {
+    let Goal::Versions(targets) = goal else { return Ok(()) };
+    let rancher = match (&targets.rancher, &rules.rancher) {
+        (Some(target), None) => {
+            let error = InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"));
+            return Err(error.help("give the version of Rancher that runs now"));
+        }
+        (Some(target), Some(now)) => Some((now > target && !target.could_be(now), format!("Rancher is at {now}"))),
+        (None, _) => None,
+    };
+    let oldest = targets
+        .kubernetes
+        .zip(estate.clusters.iter().filter_map(|it| State::of(it, rules).ok()).map(|it| it.minor()).min());
+    let kubernetes = oldest.map(|(target, oldest)| (oldest > target, format!("the oldest cluster is at {oldest}")));
+    let (are_past, facts): (Vec<bool>, Vec<String>) = rancher.into_iter().chain(kubernetes).unzip();
+    if !facts.is_empty() && are_past.iter().all(|&is_past| is_past) {
+        let error = InputError::new(format!("the goal, {goal}, lies behind: {}", facts.join(" and ")));
+        return Err(error.help("name a later version, since going back is a restore from backup and not an upgrade"));
+    }
+    Ok(())
 }

@@ -1,8 +1,8 @@
 //! Which clusters are planned, and what is assumed of them.
 
 use super::NotPlanned;
-use crate::estate::{Cluster, Estate, Managed};
-use crate::finding::{Finding, Rule};
+use crate::estate::{Cluster, Estate, Install, Managed};
+use crate::finding::{Finding, Rule, Severity};
 use crate::rules::{LeftOut, Objections, Role, Rules, State, Weight};
 
 /// A cluster that is planned.
@@ -26,6 +26,12 @@ pub fn enrol<'a>(rules: &Rules, estate: &'a Estate) -> (Vec<Member<'a>>, Vec<Not
             }
             Err(LeftOut::Embedded) => {}
         }
+    }
+    if rules.rancher.is_some() && rules.install == Install::Helm && !estate.clusters.iter().any(|cluster| cluster.local)
+    {
+        let text = "No cluster is marked as the local one, which Rancher runs on. So it gets no steps, and each Rancher step \
+                    states the range that it has to be in.";
+        remarks.push(Finding::new(Severity::Note, Rule::NotPlanned, text.into()));
     }
     (members, not_planned, remarks)
 }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use strum::Display;
 
 use self::aim::Aim;
+pub(crate) use self::aim::require_ahead;
 use self::members::Member;
 pub(crate) use self::step::Effect;
 pub use self::step::{Action, Step};
@@ -143,8 +144,8 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
     }
     let goal = options.goal.clone().or_else(|| estate.intent.goal.clone()).unwrap_or_default();
     let (rules, aim) = (Rules::new(catalog, estate, options.as_of), Aim::new(&goal, options.as_of));
-    let (members, not_planned, mut remarks) = members::enrol(&rules, estate);
-    aim.require_ahead(&rules, members.iter().map(|member| &member.state))?;
+    require_ahead(&rules, estate, &goal)?;
+    let (members, not_planned, remarks) = members::enrol(&rules, estate);
 
     let mut verifier = Verifier::start(rules.clone(), members.clone());
     let mut found = search::Found::default();
@@ -161,11 +162,9 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
 
     // What stops an open-ended goal is worth knowing, but is no failure.
     let gravest = if verdict == Verdict::Blocked { Severity::Error } else { Severity::Warning };
-    let mut findings: Vec<Finding> =
-        found.obstacles.into_iter().map(|cause| Finding { severity: cause.severity.max(gravest), ..cause }).collect();
-    findings.extend(verified);
-    findings.append(&mut remarks);
-    findings.extend(back_up(catalog).filter(|_| !found.steps.is_empty()));
+    let obstacles = found.obstacles.into_iter().map(|cause| Finding { severity: cause.severity.max(gravest), ..cause });
+    let reminder = back_up(catalog).filter(|_| !found.steps.is_empty());
+    let mut findings: Vec<Finding> = remarks.into_iter().chain(reminder).chain(verified).chain(obstacles).collect();
     findings.sort_by_key(|finding| finding.severity);
 
     Ok(Plan {

@@ -255,36 +255,26 @@ impl Narrator<'_> {
             (Move::RestoreRancher, _) => (
                 Action::MoveRancher,
                 "Move Rancher to RKE2 by backup and restore",
-                "Nothing else may change in the move: keep Rancher's version and hostname, and the Kubernetes version. \
-                 Restore the backup before Rancher is installed on the new cluster.",
+                "A restore is the supported way to give Rancher a new cluster. It carries no other application.",
             ),
             (Move::MigrateWorkloads, _) => (
                 Action::MigrateWorkloads,
                 "Move the workloads to RKE2",
-                "Nothing follows by itself: deploy each workload again, with its data, its scheduling rules and its access rights.",
+                "Nothing follows by itself: not the workloads, their data, their scheduling rules or their access rights.",
             ),
             (Move::Validate, Role::Local) => (
                 Action::Validate,
                 "Validate Rancher on RKE2",
-                "Check that every downstream cluster is active again. Until then the old cluster, with its Rancher scaled to zero, is the way back.",
+                "Until every downstream cluster is active again, the old cluster is the way back.",
             ),
             (Move::Validate, _) => (
                 Action::Validate,
                 "Validate the workloads on RKE2",
-                "Check them under real traffic. Until they pass, the RKE1 cluster is the way back.",
+                "Until they have passed under real traffic, the RKE1 cluster is the way back.",
             ),
-            (_, Role::Provisioned) => (
-                Action::RetireCluster,
-                "Retire the RKE1 cluster",
-                "Deleting a cluster that Rancher created destroys it, with whatever is left on it. This cannot be undone.",
-            ),
-            _ => (
-                Action::RetireCluster,
-                "Retire the RKE1 cluster",
-                "Once its machines are removed, whatever was left on them is gone, and there is no way back to RKE1.",
-            ),
+            _ => (Action::RetireCluster, "Retire the RKE1 cluster", "The RKE2 cluster now does all of its work."),
         };
-        let rule = if self.state.role == Role::Local { Rule::MoveRancher } else { Rule::Rke1Migration };
+        let rule = self.state.migration_rule();
         Step::new(action, &self.state.version, new, text.into(), vec![self.reason(rule, None, why)])
     }
 }

@@ -92,7 +92,7 @@ fn in_the_way(graph: &mut Graph, rules: &Rules, target: &Version, reachable: &[S
         .map(|state| (state, bars(rules, |out| graph.rules(stop).judge_passenger(state, out))));
     let furthest = refusals.max_by_key(|(state, refusals)| (progress(state), Reverse(refusals.len())));
     let Some((state, refusals)) = furthest else { return Vec::new() };
-    let mut causes = introduced(&format!("This cluster keeps Rancher from {target}."), refusals);
+    let mut causes = introduced(&format!("Rancher cannot go on to {target}."), refusals);
     causes.extend(dead_end(graph, rules, state));
     causes
 }
@@ -114,7 +114,7 @@ fn dead_end(graph: &Graph, rules: &Rules, state: &State) -> Vec<Finding> {
     if let Some(last) = graph.aim.kubernetes.filter(|&last| next > last) {
         causes = vec![Finding::new(Severity::Error, Rule::Goal, format!("The goal names Kubernetes {last}."))];
     }
-    let mut causes = introduced(&format!("It cannot go on to {next}."), causes);
+    let mut causes = introduced(&format!("Kubernetes {next} is out of reach."), causes);
     if state.is_rke1() && rules.provision(state).is_none() {
         let windows = rules.successor_windows(state);
         let attempts = rules.catalog.releases(Distribution::Rke2, state.minor()).iter().rev();
@@ -124,7 +124,7 @@ fn dead_end(graph: &Graph, rules: &Rules, state: &State) -> Vec<Finding> {
             || vec![Finding::new(Severity::Error, Rule::Rke1Overlap, format!("There is no RKE2 {}.", state.minor()))];
         let mut refusals = attempts.min_by_key(Vec::len).unwrap_or_else(none);
         refusals.truncate(1);
-        causes.extend(introduced("It cannot leave RKE1 here.", refusals));
+        causes.extend(introduced("There is no way off RKE1 here.", refusals));
     }
     causes
 }

@@ -7,7 +7,7 @@ use super::step::{Effect, Step};
 use super::{Member, Verdict};
 use crate::finding::{Finding, Rule};
 use crate::rules::{Move, Objection, Objections, Rules, State, Weight};
-use crate::text::list;
+use crate::text::{list, some_of};
 use crate::version::{Minor, Version};
 
 /// Rules that judge a state repeat themselves for as long as it lasts.
@@ -29,7 +29,8 @@ pub struct Verifier<'a> {
 struct Record<'a> {
     findings: Vec<Finding>,
     said: HashSet<(&'a str, String)>,
-    is_unverified: bool,
+    /// The places in `findings` of what could not be checked.
+    unverified: Vec<usize>,
     first_break: Option<Finding>,
 }
 
@@ -43,12 +44,27 @@ impl<'a> Record<'a> {
                 continue;
             }
             let finding = finding.clone().about(cluster, step);
-            self.is_unverified |= *weight == Weight::Unverified;
+            self.unverified.extend((*weight == Weight::Unverified).then_some(self.findings.len()));
             if *weight == Weight::Broken && self.first_break.is_none() {
                 self.first_break = Some(finding.clone());
             }
             self.findings.push(finding);
         }
+    }
+
+    /// What could not be checked comes first. If that is about steps, the plan says so before them too.
+    fn into_findings(self) -> Vec<Finding> {
+        let (unverified, others): (Vec<_>, Vec<_>) =
+            self.findings.into_iter().enumerate().partition(|(place, _)| self.unverified.binary_search(place).is_ok());
+        let on_steps = || unverified.iter().filter_map(|(_, finding)| Some((finding.step?, finding)));
+        let ids: Vec<String> =
+            on_steps().map(|(id, _)| id).collect::<BTreeSet<_>>().iter().map(usize::to_string).collect();
+        let summary = on_steps().next().map(|(id, first)| {
+            let steps = if ids.len() == 1 { "step" } else { "steps" };
+            let text = format!("Do not rely on {steps} {}. At step {id}: {}", some_of(&ids, 8), first.text);
+            Finding { text, ..first.clone().about(None, None) }
+        });
+        summary.into_iter().chain(unverified.into_iter().chain(others).map(|(_, finding)| finding)).collect()
     }
 
     /// Judges every cluster, and clusters in the same state only once.
@@ -134,12 +150,12 @@ impl<'a> Verifier<'a> {
             .add_each(rules, &self.clusters, None, |rules, state, out| rules.judge_last_state(state, aim.through, out));
         let is_short =
             aim.rancher_shortfall(rules) > 0 || self.clusters.iter().any(|it| aim.shortfall(rules, &it.state) > 0);
-        let verdict = match (is_short && !aim.is_open_ended(), record.is_unverified) {
+        let verdict = match (is_short && !aim.is_open_ended(), !record.unverified.is_empty()) {
             (true, _) => Verdict::Blocked,
             (false, true) => Verdict::Unverified,
             (false, false) => Verdict::Supported,
         };
-        (verdict, self.record.findings)
+        (verdict, self.record.into_findings())
     }
 }
 

@@ -1,9 +1,9 @@
 //! A plan as a checklist.
 
-use super::Page;
 use super::outline::{self, Change, Remark, Remarks, SKIP_IF_THERE};
-use crate::finding::{Confidence, Reason, Severity};
-use crate::plan::{Overlap, Plan, Step};
+use super::{Page, Sources};
+use crate::finding::{Confidence, Severity};
+use crate::plan::{Plan, Step};
 use crate::text::{count, list, printable};
 
 /// Text that stays text: nothing in it can start markup.
@@ -26,70 +26,93 @@ fn code(text: &str) -> String {
     format!("{fence}{space}{text}{space}{fence}")
 }
 
-fn subject(cluster: Option<&str>) -> String {
-    cluster.map_or("Rancher".into(), code)
-}
+const READING: &str = "Take the steps in order. One that names what it comes after can start as soon as that is done. \
+    A fact marked *secondary* is a third party's report, and one marked *inferred* was worked out from others.";
 
-fn citation(source: Option<&str>, confidence: Option<Confidence>) -> String {
-    let doubt = confidence.filter(|&it| it != Confidence::Primary).map(|it| format!(", {it}")).unwrap_or_default();
-    source.map(|source| format!(" ([source]({source}){doubt})")).unwrap_or_default()
-}
-
-fn remark(Remark { finding, clusters }: &Remark) -> String {
-    let label = match finding.severity {
-        Severity::Error => "**Error:** ",
-        Severity::Warning => "**Warning:** ",
-        Severity::Note => "",
-    };
-    let about =
-        if clusters.is_empty() { String::new() } else { list(clusters.iter().map(|it| code(it)), "and") + ": " };
-    format!("- {label}{about}{}{}", escape(&finding.text), citation(finding.source.as_deref(), finding.confidence))
+/// Sources are linked by number and defined at the end, which keeps the text readable where it is not rendered.
+#[derive(Default)]
+struct Writer<'a> {
+    page: Page,
+    sources: Sources<'a>,
 }
 
 pub fn plan(plan: &Plan) -> String {
-    let (mut page, remarks) = (Page::default(), Remarks::of(plan));
-    page.line(format!("# Upgrade plan: {}", escape(&plan.goal.to_string())));
-    page.paragraph(format!("**Verdict: {}.** {}", plan.verdict, outline::verdict_meaning(plan)));
+    let remarks = Remarks::of(plan);
+    let mut writer = Writer::default();
+    writer.page.line(format!("# Upgrade plan: {}", escape(&plan.goal.to_string())));
+    writer.page.paragraph(format!("**Verdict: {}.** {}", plan.verdict, outline::verdict_meaning(plan)));
     let steps = count(plan.steps.len(), "step");
-    page.paragraph(format!("{steps}, as of {}, from ranchpath's catalog of {}.", plan.as_of, plan.catalog_date));
+    writer.page.paragraph(format!("{steps}, as of {}, from ranchpath's catalog of {}.", plan.as_of, plan.catalog_date));
+    writer.page.lines((!plan.steps.is_empty()).then_some(READING));
 
-    let mut section = |heading: &str, items: Vec<String>| {
-        if !items.is_empty() {
-            page.paragraph(format!("## {heading}"));
-            page.line("");
-            page.lines(items);
-        }
-    };
-    let change = |Change { cluster, from, to }| {
+    writer.section("From and to", outline::changes(plan), |writer, Change { cluster, from, to }| {
         let to = to.map_or("stays".into(), |to| format!("→ {}", escape(&to)));
-        format!("- {}: {} {to}", subject(cluster), escape(&from))
-    };
-    let overlap =
-        |overlap: &Overlap| format!("- {} {}", code(&overlap.cluster), escape(&outline::overlap_in_words(overlap)));
-    section("From and to", outline::changes(plan).into_iter().map(change).collect());
-    section("Leaving RKE1", plan.overlaps.iter().map(overlap).collect());
-    section("Read this first", remarks.general().iter().map(remark).collect());
+        writer.page.line(format!("- {}: {} {to}", cluster.map_or("Rancher".into(), code), escape(&from)));
+    });
+    writer.section("Leaving RKE1", &plan.overlaps, |writer, overlap| {
+        writer.page.line(format!("- {} {}", code(&overlap.cluster), escape(&outline::overlap_in_words(overlap))));
+    });
+    writer.section("Read this first", remarks.general(), |writer, remark| writer.remark("", remark));
     for (heading, steps) in outline::by_line(plan) {
-        section(&heading, steps.iter().map(|it| step(it, remarks.on(it))).collect());
+        writer.section(&heading, steps, |writer, step| writer.step(step, &remarks));
     }
-    page.0
+    writer.finish()
 }
 
-/// One item of the checklist.
-pub fn step(step: &Step, remarks: &[Remark]) -> String {
-    let mut page = Page::default();
-    let cluster = step.cluster.as_deref().map(|name| code(name) + ": ").unwrap_or_default();
-    page.line(format!("- [ ] **Step {}.** {cluster}{}", step.id, escape(&step.text)));
-    page.lines(step.skip_if_there.then(|| format!("  - **{SKIP_IF_THERE}**")));
-    page.lines(remarks.iter().map(|it| format!("  {}", remark(it))));
-    let why = |it: &Reason| format!("  - Why: {}{}", escape(&it.text), citation(Some(&it.source), Some(it.confidence)));
-    page.lines(step.reasons.iter().map(why));
-    if !step.after.is_empty() && step.after != [step.id - 1] {
-        page.line(format!(
-            "  - Comes after {} {}.",
-            if step.after.len() == 1 { "step" } else { "steps" },
-            list(&step.after, "and")
-        ));
+/// Some items of the checklist, by themselves.
+pub fn steps<'a>(steps: impl IntoIterator<Item = &'a Step>, remarks: &'a Remarks) -> String {
+    let mut writer = Writer::default();
+    steps.into_iter().for_each(|step| writer.step(step, remarks));
+    writer.finish()
+}
+
+impl<'a> Writer<'a> {
+    /// A section without items is left out.
+    fn section<T>(&mut self, heading: &str, items: impl IntoIterator<Item = T>, write: impl Fn(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index == 0 {
+                self.page.paragraph(format!("## {heading}"));
+                self.page.line("");
+            }
+            write(self, item);
+        }
     }
-    page.0
+
+    fn cited(&mut self, lead: &str, text: &str, source: Option<&'a str>, confidence: Option<Confidence>) {
+        let doubt = confidence.filter(|&it| it != Confidence::Primary).map(|it| format!(", {it}")).unwrap_or_default();
+        let link =
+            source.map(|source| format!(" ([source][{}]{doubt})", self.sources.number(source))).unwrap_or_default();
+        self.page.line(format!("{lead}{}{link}", escape(text)));
+    }
+
+    fn remark(&mut self, indent: &str, Remark { finding, clusters }: &'a Remark) {
+        let label = match finding.severity {
+            Severity::Error => "**Error:** ",
+            Severity::Warning => "**Warning:** ",
+            Severity::Note => "",
+        };
+        let about =
+            if clusters.is_empty() { String::new() } else { list(clusters.iter().map(|it| code(it)), "and") + ": " };
+        self.cited(&format!("{indent}- {label}{about}"), &finding.text, finding.source.as_deref(), finding.confidence);
+    }
+
+    fn step(&mut self, step: &'a Step, remarks: &'a Remarks) {
+        let cluster = step.cluster.as_deref().map(|name| code(name) + ": ").unwrap_or_default();
+        self.page.line(format!("- [ ] **Step {}.** {cluster}{}", step.id, escape(&step.text)));
+        self.page.lines(step.skip_if_there.then(|| format!("  - **{SKIP_IF_THERE}**")));
+        remarks.on(step).iter().for_each(|remark| self.remark("  ", remark));
+        for reason in step.reasons.iter() {
+            self.cited("  - Why: ", &reason.text, Some(&reason.source), Some(reason.confidence));
+        }
+        if !step.after.is_empty() && step.after != [step.id - 1] {
+            let steps = if step.after.len() == 1 { "step" } else { "steps" };
+            self.page.line(format!("  - Comes after {steps} {}.", list(&step.after, "and")));
+        }
+    }
+
+    fn finish(mut self) -> String {
+        self.page.lines(self.sources.numbered().next().map(|_| ""));
+        self.page.lines(self.sources.numbered().map(|(number, source)| format!("[{number}]: {source}")));
+        self.page.0
+    }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use strum::{Display, EnumString, VariantNames};
 
-pub use self::markdown::step as step_markdown;
+pub use self::markdown::steps as steps_markdown;
 use crate::plan::Plan;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -73,5 +73,22 @@ impl Page {
     fn paragraph(&mut self, line: impl AsRef<str>) {
         self.line("");
         self.line(line);
+    }
+}
+
+/// The addresses that a document cites, numbered from 1 as they first appear.
+#[derive(Default)]
+struct Sources<'a>(Vec<&'a str>);
+
+impl<'a> Sources<'a> {
+    fn number(&mut self, source: &'a str) -> usize {
+        1 + self.0.iter().position(|&known| known == source).unwrap_or_else(|| {
+            self.0.push(source);
+            self.0.len() - 1
+        })
+    }
+
+    fn numbered(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        (1..).zip(self.0.iter().copied())
     }
 }

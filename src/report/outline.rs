@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::finding::{Confidence, Finding};
 use crate::plan::{Effect, Overlap, Plan, Step, Verdict};
 use crate::rules::Move;
-use crate::text::{join, list};
+use crate::text::list;
 use crate::version::Version;
 
 pub const SKIP_IF_THERE: &str = "Skip this step if that release, or a later one, runs already.";
@@ -107,12 +107,4 @@ pub fn overlap_in_words(overlap: &Overlap) -> String {
 /// ` (inferred)`, for a fact that is not the vendor's own word.
 pub fn doubt(confidence: Option<Confidence>) -> String {
     confidence.filter(|&it| it != Confidence::Primary).map(|it| format!(" ({it})")).unwrap_or_default()
-}
-
-/// `a, b, c and 4 more`.
-pub fn some_of(names: &[String], most: usize) -> String {
-    match names.split_at_checked(most) {
-        Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", join(named, ", "), rest.len()),
-        _ => list(names, "and"),
-    }
 }

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::outline::{self, Remark, Remarks, SKIP_IF_THERE};
-use super::{Layout, Page};
+use super::{Layout, Page, Sources};
 use crate::finding::Severity;
 use crate::plan::{Plan, Step};
 use crate::text::{list, pad, printable, wrap};
@@ -14,13 +14,12 @@ const WIDEST_NAME: usize = 24;
 struct Writer<'a> {
     page: Page,
     layout: Layout,
-    /// Cited by number, and listed at the end.
-    sources: Vec<&'a str>,
+    sources: Sources<'a>,
 }
 
 pub fn plan(plan: &Plan, layout: Layout) -> String {
     let remarks = Remarks::of(plan);
-    let mut writer = Writer { page: Page::default(), layout, sources: Vec::new() };
+    let mut writer = Writer { page: Page::default(), layout, sources: Sources::default() };
     writer.page.line(format!("Goal: {}, as of {} (catalog of {})", plan.goal, plan.as_of, plan.catalog_date));
     writer.wrapped("Verdict: ", &format!("{}. {}", plan.verdict, outline::verdict_meaning(plan)));
     for overlap in &plan.overlaps {
@@ -45,10 +44,8 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
     if layout.is_brief && !plan.steps.is_empty() {
         writer.page.paragraph("Leave out --brief for each step's reasons, and the warnings marked (!).");
     }
-    if !writer.sources.is_empty() {
-        writer.page.paragraph("Sources");
-        writer.page.lines((1..).zip(&writer.sources).map(|(number, source)| format!("  [{number}] {source}")));
-    }
+    writer.page.lines(writer.sources.numbered().next().map(|_| "\nSources"));
+    writer.page.lines(writer.sources.numbered().map(|(number, source)| format!("  [{number}] {source}")));
     writer.page.0
 }
 
@@ -58,12 +55,8 @@ impl<'a> Writer<'a> {
     }
 
     fn cite(&mut self, source: Option<&'a str>) -> String {
-        let Some(source) = source.filter(|_| !self.layout.is_brief) else { return String::new() };
-        let index = self.sources.iter().position(|&known| known == source).unwrap_or_else(|| {
-            self.sources.push(source);
-            self.sources.len() - 1
-        });
-        format!(" [{}]", index + 1)
+        let source = source.filter(|_| !self.layout.is_brief);
+        source.map(|source| format!(" [{}]", self.sources.number(source))).unwrap_or_default()
     }
 
     fn remarks(&mut self, remarks: &[&'a Remark]) {

@@ -8,6 +8,12 @@ use crate::catalog::{RangeRole, Status};
 use crate::finding::Rule;
 use crate::version::{Distribution, Minor, Version};
 
+impl State {
+    pub fn migration_rule(&self) -> Rule {
+        if self.role == Role::Local { Rule::MoveRancher } else { Rule::Rke1Migration }
+    }
+}
+
 impl Rules<'_> {
     /// Provisions RKE2 at the cluster's own patch, or else at the nearest that can be had.
     pub fn provision(&self, state: &State) -> Option<Move> {
@@ -81,21 +87,31 @@ fn generally_available(rules: &Rules, new: &State, out: &mut Objections) {
     }
 }
 
-pub fn order(state: &State, step: &Move, out: &mut Objections) {
+pub fn progress(state: &State, step: &Move, out: &mut Objections) {
     if state.next_migration_move().as_ref() != Some(step) {
-        out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
+        out.raise(Weight::Broken, state.migration_rule(), None, || {
             "A migration provisions, moves, validates and retires, in that order.".into()
         });
     }
+    let caution = match (step, state.role) {
+        (Move::RestoreRancher, _) => {
+            "Change nothing else in the move: keep Rancher's version and hostname, and the Kubernetes version. Restore the \
+             backup before Rancher is installed on the new cluster."
+        }
+        (Move::Retire, Role::Provisioned) => {
+            "This cannot be undone: deleting a cluster that Rancher created destroys it, with whatever is left on it."
+        }
+        (Move::Retire, _) => "This cannot be undone: whatever is left on the old cluster's machines goes with them.",
+        _ => return,
+    };
+    out.raise(Weight::Warning, state.migration_rule(), None, || caution.into());
 }
 
 pub fn passenger(state: &State, out: &mut Objections) {
     if state.successor.is_some() {
-        let (weight, rule) = if state.role == Role::Local {
-            (Weight::Broken, Rule::MoveRancher)
-        } else {
-            (Weight::Advice, Rule::Rke1Migration)
-        };
-        out.raise(weight, rule, None, || "Rancher keeps its version until the migration is finished.".into());
+        let weight = if state.role == Role::Local { Weight::Broken } else { Weight::Advice };
+        out.raise(weight, state.migration_rule(), None, || {
+            "Rancher keeps its version until the migration is finished.".into()
+        });
     }
 }

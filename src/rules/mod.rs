@@ -83,7 +83,7 @@ impl<'a> Rules<'a> {
             Move::ReplaceWindows { to, .. } => windows::replacement(self, to, out),
             Move::Provision { version, .. } => migration::provision(self, state, version, out),
             Move::MigrateWorkloads | Move::RestoreRancher | Move::Validate | Move::Retire => {
-                migration::order(state, step, out)
+                migration::progress(state, step, out)
             }
         }
         if !matches!(step, Move::Upgrade(_)) {

@@ -9,49 +9,58 @@ use crate::finding::Rule;
 /// Something whose support ends.
 #[derive(Debug, Clone)]
 pub struct Ending<'a> {
-    pub what: String,
+    what: String,
+    /// A cloud's standard support may be followed by more.
+    is_standard: bool,
     pub lifetime: Lifetime<'a>,
 }
 
-impl Ending<'_> {
-    /// `Rancher 2.6 reached its end of life on 2024-04-30`.
+impl<'a> Ending<'a> {
+    fn new(what: String, lifetime: Lifetime<'a>) -> Self {
+        Self { what, is_standard: false, lifetime }
+    }
+
+    /// `Support for Rancher 2.6 ended on 2024-04-30`.
     pub fn describe(&self, today: NaiveDate) -> String {
-        let what = &self.what;
-        match (self.lifetime.end(), self.lifetime.is_over(today)) {
-            (Some(end), Some(true)) => format!("{what} reached its end of life {}", end.when()),
-            (Some(end), _) => format!("{what} reaches its end of life {}", end.when()),
-            (None, Some(true)) => format!("{what} is past its end of life"),
-            (None, _) => format!("The end of life of {what} is not known"),
-        }
+        let support = if self.is_standard { "Standard support" } else { "Support" };
+        let when = match (self.lifetime.end(), self.lifetime.is_over(today)) {
+            (Some(end), Some(true)) => format!("ended {}", end.when()),
+            (Some(end), _) => format!("ends {}", end.when()),
+            (None, Some(true)) => "has ended".into(),
+            (None, _) => "ends on a day that is not known".into(),
+        };
+        format!("{support} for {} {when}", self.what)
     }
 }
 
 impl<'a> Rules<'a> {
     pub fn rancher_ending(&self) -> Option<Ending<'a>> {
         let line = self.rancher.as_ref()?.minor();
-        Some(Ending { what: format!("Rancher {line}"), lifetime: self.catalog.rancher_lifetime(line) })
+        Some(Ending::new(format!("Rancher {line}"), self.catalog.rancher_lifetime(line)))
     }
 
     /// The end of the cluster's whole distribution, if it has one.
     pub fn distribution_ending(&self, state: &State) -> Option<Ending<'a>> {
         let end = self.catalog.distribution_end(state.distribution, state.has_windows())?;
         let what = format!("{}{}", state.distribution, if end.windows { " with Windows nodes" } else { "" });
-        Some(Ending { what, lifetime: Lifetime::Ends(end.eol, &end.basis) })
+        Some(Ending::new(what, Lifetime::Ends(end.eol, &end.basis)))
     }
 
     pub fn minor_ending(&self, state: &State) -> Ending<'a> {
         let (distribution, minor) = (state.distribution, state.minor());
         let what =
             if distribution.is_hosted() { format!("{distribution} {minor}") } else { format!("Kubernetes {minor}") };
-        Ending { what, lifetime: self.catalog.cluster_lifetime(distribution, minor) }
+        Ending {
+            what,
+            is_standard: distribution.is_hosted(),
+            lifetime: self.catalog.cluster_lifetime(distribution, minor),
+        }
     }
 
     /// Everything in a cluster whose support ends.
     pub fn endings(&self, state: &State) -> Vec<Ending<'a>> {
-        let windows = (state.windows.iter()).map(|release| Ending {
-            what: format!("Windows {release}"),
-            lifetime: self.catalog.windows_lifetime(release),
-        });
+        let windows = (state.windows.iter())
+            .map(|release| Ending::new(format!("Windows {release}"), self.catalog.windows_lifetime(release)));
         self.distribution_ending(state).into_iter().chain([self.minor_ending(state)]).chain(windows).collect()
     }
 
@@ -95,8 +104,7 @@ impl<'a> Rules<'a> {
                 (None, None) => Weight::Note,
             };
             out.raise(weight, Rule::EndOfLife, ending.lifetime.basis(), || {
-                let prefix = if weight == Weight::Warning { "The plan ends out of support: " } else { "" };
-                format!("{prefix}{}.", ending.describe(self.as_of))
+                format!("{}, and the plan ends on it.", ending.describe(self.as_of))
             });
         }
     }

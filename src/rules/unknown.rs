@@ -1,7 +1,10 @@
 //! A version that the catalog lacks is unknown, which is neither supported nor wrong.
 
+use std::fmt::Display;
+
 use super::{Objections, Rules, State, Weight};
-use crate::date::relative;
+use crate::catalog::Basis;
+use crate::date::{Date, relative};
 use crate::finding::Rule;
 use crate::version::Stage;
 
@@ -9,6 +12,14 @@ fn not_in_catalog(rules: &Rules, what: String) -> String {
     let date = rules.catalog.date();
     let age = if date < rules.as_of { format!(" ({})", relative(date, rules.as_of)) } else { String::new() };
     format!("{what} is unknown to the catalog, which dates from {date}{age}.")
+}
+
+fn too_early(rules: &Rules, what: &dyn Display, released: Option<Date>, basis: &Basis, out: &mut Objections) {
+    if let Some(released) = released.filter(|released| released.day > rules.as_of) {
+        out.raise(Weight::Warning, Rule::PublishedRelease, Some(basis), || {
+            format!("{what} came out {}, after the day that this plan is for.", released.when())
+        });
+    }
 }
 
 pub fn rancher(rules: &Rules, out: &mut Objections) {
@@ -22,6 +33,8 @@ pub fn rancher(rules: &Rules, out: &mut Objections) {
         out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {
             not_in_catalog(rules, format!("Rancher {version}"))
         });
+    } else if let Some(release) = rules.catalog.rancher_release(version) {
+        too_early(rules, &format_args!("Rancher {version}"), release.released, &release.basis, out);
     }
 }
 
@@ -34,6 +47,9 @@ pub fn cluster(rules: &Rules, state: &State, out: &mut Objections) {
         out.raise(Weight::Unverified, Rule::UnknownVersion, None, unknown);
     } else if !distribution.is_hosted() && catalog.releases_matching(distribution, version).next().is_none() {
         out.raise(Weight::Note, Rule::UnknownVersion, None, || unknown() + " It is judged by its minor.");
+    }
+    if let Some(release) = catalog.release(version) {
+        too_early(rules, version, release.date, &release.basis, out);
     }
     if *version.stage() != Stage::Released {
         out.raise(Weight::Warning, Rule::UnknownVersion, None, || {

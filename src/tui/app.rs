@@ -69,13 +69,14 @@ impl App {
         let mut session = Session::new(catalog, path, as_of);
         if let Some(path) = session.path().filter(|path| path.try_exists().unwrap_or(true)) {
             session.loaded(crate::files::read(path));
-            session.forget_history();
         }
         let mut cx = Context::new(session);
         if cx.session.problem().is_some() {
             cx.show(screens::estate::NAME);
         } else if !cx.session.estate().is_empty() {
             cx.show(screens::plan::NAME);
+        } else if let Some(path) = cx.session.path().filter(|_| !cx.session.has_file()) {
+            cx.say(format!("{} does not exist. It is created when you save.", path.display()));
         }
         let (screens, dialogs, area) = (screens::all(), Vec::new(), Rect::ZERO);
         let mut app = Self { cx, screens, current: 0, dialogs, area, has_colour };
@@ -205,8 +206,10 @@ impl App {
             }
             Global::Example => cx.open(pickers::examples()),
             Global::Date => cx.open(prompts::date(&cx.session)),
-            Global::Undo if cx.session.undo() => cx.say("Undone."),
-            Global::Undo => cx.say("There is nothing to undo."),
+            Global::Undo => {
+                let undone = cx.session.undo();
+                cx.say(undone.map_or("There is nothing to undo.".into(), |change| format!("Undid {change}.")));
+            }
             Global::Save => prompts::save(false, cx),
             Global::Reload if is_unsaved && cx.session.path().is_some() => cx.open(Question::reload()),
             Global::Reload => cx.run(Effect::Reload),

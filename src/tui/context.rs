@@ -5,7 +5,7 @@ use super::session::Session;
 use super::view::View;
 use crate::estate::Edit;
 use crate::finding::Severity;
-use crate::text::printable;
+use crate::text::{has_words, printable};
 
 pub struct Context {
     pub session: Session,
@@ -65,10 +65,7 @@ impl Context {
 
     /// Whether `text` holds every word of the filter, in any letter case.
     pub fn passes_filter(&self, text: impl FnOnce() -> String) -> bool {
-        self.filter.is_empty() || {
-            let text = text().to_lowercase();
-            self.filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
-        }
+        self.filter.is_empty() || has_words(&text(), &self.filter)
     }
 
     /// Differs whenever a screen's rows have to be worked out again.

@@ -53,7 +53,7 @@ impl Regions {
         let (as_of, data) = (format!("as of {} ", session.as_of()), format!(" data of {} ", session.catalog.date()));
         let room = usize::from(self.tabs.width).saturating_sub(left.width() + 1);
         let unsaved = if session.has_unsaved_edits() { "* " } else { "" };
-        let wordings = [format!("{file}{as_of}{data}"), format!("{file}{as_of}"), format!("{unsaved}{as_of}")];
+        let wordings = [format!("{file}{as_of}{data}"), format!("{file}{as_of}"), format!("{unsaved}{as_of}"), file];
         let right = wordings
             .into_iter()
             .map(|text| Line::from(Span::styled(text, theme::FAINT)))

@@ -19,7 +19,8 @@ pub struct Session {
     text: String,
     /// The text that nothing would be lost by leaving.
     kept: String,
-    earlier: Vec<String>,
+    /// The text before each change, and what the change was.
+    earlier: Vec<(String, String)>,
     path: Option<PathBuf>,
     /// Why the file could not be opened.
     problem: Option<InputError>,
@@ -103,20 +104,24 @@ impl Session {
 
     pub fn apply(&mut self, edit: &Edit) -> Result<(), InputError> {
         let text = edit.apply(&self.text, &self.estate)?;
-        self.replace(text).map_err(|error| InputError { line: None, ..error })
+        self.replace(text, edit.describe(&self.estate)).map_err(|error| InputError { line: None, ..error })
     }
 
     /// Starts from an example, which is not worth asking about on the way out unless it is changed.
     pub fn adopt(&mut self, example: &str) -> Result<(), InputError> {
-        self.replace(example.into())?;
+        self.replace(example.into(), "the opening of the example".into())?;
         self.kept = example.into();
         Ok(())
     }
 
     /// Takes what was read from the file. If it cannot be used, the estate stays as it is.
     pub fn loaded(&mut self, contents: Result<String, InputError>) {
-        match contents.and_then(|text| self.replace(text)) {
-            Ok(()) => self.mark_as_on_disk(),
+        match contents.and_then(|text| self.take(text)) {
+            Ok(_) => {
+                // Undoing past this point and saving would erase what someone else wrote.
+                self.earlier.clear();
+                self.mark_as_on_disk();
+            }
             Err(error) => {
                 self.problem = Some(error);
                 self.revision += 1;
@@ -129,23 +134,20 @@ impl Session {
         self.mark_as_on_disk();
     }
 
-    /// Whether there was anything to undo.
-    pub fn undo(&mut self) -> bool {
-        self.earlier.pop().is_some_and(|text| self.take(text).is_ok())
-    }
-
-    pub fn forget_history(&mut self) {
-        self.earlier.clear();
+    /// Says what it undid.
+    pub fn undo(&mut self) -> Option<String> {
+        let (text, change) = self.earlier.pop()?;
+        self.take(text).ok().map(|_| change)
     }
 
     fn mark_as_on_disk(&mut self) {
         (self.kept, self.on_disk, self.problem) = (self.text.clone(), Some(self.text.clone()), None);
     }
 
-    fn replace(&mut self, text: String) -> Result<(), InputError> {
+    fn replace(&mut self, text: String, change: String) -> Result<(), InputError> {
         if text != self.text {
             let before = self.take(text)?;
-            self.earlier.push(before);
+            self.earlier.push((before, change));
         }
         Ok(())
     }

@@ -26,7 +26,8 @@ impl FromStr for Version {
 fn unwrapped(text: &str) -> &str {
     let text = text.split_once(" (").map_or(text, |(version, _commit)| version);
     let text = text.split_once("+up").map_or(text, |(_chart, upstream)| upstream);
-    let text = text.strip_prefix("rancher-").unwrap_or(text);
+    let text =
+        ["rancher-", "rancher ", "server version: "].iter().find_map(|label| text.strip_prefix(label)).unwrap_or(text);
     text.strip_prefix('v').unwrap_or(text)
 }
 

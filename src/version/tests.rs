@@ -28,6 +28,8 @@ fn every_known_spelling_is_read() {
         ("1.27.101", "1.27.101", None),
         ("rancher-2.7.9", "2.7.9", None),
         ("v2.9.1 (0a1b2c3d4)", "2.9.1", None),
+        ("Rancher v2.7.9", "2.7.9", None),
+        ("Server Version: v1.26.4+k3s1", "v1.26.4+k3s1", Some(K3s)),
         ("v2.7.9-ent", "2.7.9-ent", None),
         ("v2.7.2-rc7", "2.7.2-rc7", None),
         ("v2.12.0-alpha8", "2.12.0-alpha8", None),

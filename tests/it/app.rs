@@ -82,6 +82,28 @@ fn a_file_with_an_error_is_shown_kept_and_can_be_read_again() {
 }
 
 #[test]
+fn undo_does_not_reach_back_over_someone_elses_edit() {
+    let (mut user, path, _folder) = with_file(BY_HAND);
+    let theirs = BY_HAND.replace("edge", "theirs");
+    fs::write(&path, &theirs).unwrap();
+    user.press("<C-r>u").sees("nothing to undo").press("<C-s>");
+    assert_eq!(read(&path), theirs);
+}
+
+#[test]
+fn a_cluster_named_local_has_to_say_whether_it_is() {
+    let mut user = User::new(None);
+    user.press("n2.7.9<Enter>local<Tab>rke1<Tab>1.25<Enter><Enter>").sees("not marked so");
+    user.press("y<Enter>3/backup<Enter>").sees("move Rancher");
+    user.press("2<End><Enter><Tab><Tab><Tab><Tab>no<Enter>").sees("provisioned");
+}
+
+#[test]
+fn a_version_that_the_catalog_lacks_is_not_called_supported() {
+    User::new(None).press("n2.79<Enter><Esc>").sees("? unknown").misses("in support");
+}
+
+#[test]
 fn a_failed_save_loses_nothing() {
     let (mut user, _, folder) = with_file(BY_HAND);
     let elsewhere = tempfile::tempdir().unwrap();
@@ -174,7 +196,7 @@ fn the_estate_sorts_and_filters() {
 #[test]
 fn like_steps_fold_into_a_row_that_opens() {
     let mut user = User::example("mixed-fleet");
-    user.press("/store<Enter><Down>").sees("▸ 2 clusters").misses("└ store");
+    user.press("/store-<Enter>").sees("▸ 2 clusters").misses("└ store");
     user.press("<Right>").sees("└ store").press("<Down><Left>").misses("└ store");
 }
 

@@ -130,6 +130,7 @@ fn a_step_to_a_minor_that_its_cloud_has_retired_is_unverified() {
     assert_eq!((plan.verdict(), plan.path()), ("unverified", vec!["1.25", "1.26"]));
     plan.assert_finds("warning", "cloud-calendar", "Read this cluster's version again");
     plan.assert_finds("warning", "cloud-calendar", "oldest supported minor");
+    plan.assert_finds("warning", "cloud-calendar", "Do not rely on steps 1 and 2.");
 }
 
 /// rancher/rancher#50395 and #45030, k3s-io/k3s#12586, kubernetes/kubernetes#134298.

@@ -195,3 +195,8 @@ fn a_step_to_an_inferred_release_says_so() {
         reasons.iter().any(|it| it["confidence"] == "inferred" && it["text"].to_string().contains("suffix is assumed"))
     );
 }
+
+#[test]
+fn a_start_that_came_out_after_the_as_of_date_is_pointed_out() {
+    plan("--rancher 2.7.9 --as-of 2022-01-01").assert_finds("warning", "published-release", "came out on 2023-10-16");
+}

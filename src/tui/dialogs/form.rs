@@ -17,7 +17,7 @@ use crate::tui::widgets::{self, Field, Lines};
 const WIDEST: u16 = 72;
 const LABEL: u16 = 16;
 /// The rows kept for remarks, so that the box keeps its size as they come and go.
-const SPARE: usize = 5;
+const SPARE: usize = 3;
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -49,7 +49,7 @@ pub trait Subject {
 
     fn read(&self, draft: &Draft, session: &Session) -> Result<Self::Value, FieldError>;
 
-    /// What the rules make of a value that is good input.
+    /// What the rules make of a value that is good input. It is shown beside the version.
     fn advice(&self, _value: &Self::Value, _session: &Session) -> Option<Finding> {
         None
     }
@@ -59,10 +59,7 @@ pub trait Subject {
 
 enum Row {
     Field(usize),
-    /// Below the field that it is about.
     Remark(Line<'static>),
-    /// About the whole form.
-    Advice(Line<'static>),
 }
 
 pub struct Form<S> {
@@ -134,7 +131,12 @@ impl<S: Subject> Form<S> {
             .filter(|_| self.was_submitted || !is_unfinished);
         let cause = fault
             .map(|fault| widgets::led(theme::severity(Severity::Error), &fault.error.to_string(), theme::BAD, width));
-        field.choices_line(&choices, width).into_iter().chain(cause.into_iter().flatten()).collect()
+        let value =
+            (S::FIELDS[index].0 == Key::Version).then(|| self.subject.read(&self.draft(), session).ok()).flatten();
+        let advice = value
+            .and_then(|value| self.subject.advice(&value, session))
+            .map(|it| widgets::finding(&it, "", width, false));
+        field.choices_line(&choices, width).into_iter().chain(cause.or(advice).into_iter().flatten()).collect()
     }
 }
 
@@ -184,17 +186,12 @@ impl<S: Subject> View for Form<S> {
                 .chain(self.remarks(index, &faults, width, session).into_iter().map(Row::Remark))
         };
         let mut rows: Vec<Row> = (0..self.fields.len()).flat_map(field).collect();
-        let advice =
-            self.subject.read(&self.draft(), session).ok().and_then(|value| self.subject.advice(&value, session));
-        let advice = advice
-            .map(|finding| widgets::led(theme::severity(finding.severity), &finding.text, theme::PLAIN, inside.width));
-        rows.extend(advice.into_iter().flat_map(|lines| [vec![Line::default()], lines].concat()).map(Row::Advice));
 
         self.area = widgets::centred(area, WIDEST, rows.len().max(self.fields.len() + SPARE));
         let focus =
             rows.iter().position(|row| matches!(row, &Row::Field(index) if index == self.focus)).unwrap_or_default();
         let height = usize::from(widgets::inside(self.area).height);
-        rows.drain(..(focus + SPARE).min(rows.len()).saturating_sub(height).min(focus));
+        rows.drain(..(focus + SPARE + 2).min(rows.len()).saturating_sub(height).min(focus));
         self.rows = rows;
     }
 
@@ -203,7 +200,6 @@ impl<S: Subject> View for Form<S> {
         for (row, area) in self.rows.iter().zip(widgets::inside(self.area).rows()) {
             let value = widgets::indented(area, LABEL);
             match *row {
-                Row::Advice(ref line) => frame.render_widget(line, area),
                 Row::Remark(ref line) => frame.render_widget(line, value),
                 Row::Field(index) => {
                     let ((_, label, placeholder), field, has_focus) =

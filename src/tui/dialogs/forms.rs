@@ -8,6 +8,7 @@ use crate::error::{InputError, choose};
 use crate::estate::{Cluster, Datastore, Draft, Edit, FieldError, GoalName, Install, Key, Managed, Rancher, Roster};
 use crate::finding::Finding;
 use crate::goal::Goal;
+use crate::plan;
 use crate::rules::{Objections, Rules, State};
 use crate::tui::context::Context;
 use crate::tui::screens;
@@ -75,7 +76,8 @@ impl Subject for RancherForm {
     fn submit(&self, rancher: Option<Rancher>, cx: &mut Context) {
         let is_first = cx.session.estate().is_empty();
         if rancher != cx.session.estate().rancher {
-            cx.edit(&Edit::Rancher(rancher), "Press 3 for the plan, or Ctrl-S to save.");
+            let next = if is_first { "Now add its clusters, the local one too." } else { "Changed Rancher." };
+            cx.edit(&Edit::Rancher(rancher), next);
         }
         if is_first {
             cx.show(screens::estate::NAME);
@@ -96,7 +98,10 @@ pub fn new_cluster(draft: Draft, session: &Session) -> Form<ClusterForm> {
     let is_free =
         |name: &String| !session.estate().clusters.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
     let stem = draft.get(Key::Name).or(draft.get(Key::Local).map(|_| "local"));
-    let numbered = (1 + usize::from(stem.is_some())..).map(|number| format!("{}-{number}", stem.unwrap_or("cluster")));
+    let base = stem.map_or("cluster", |name| {
+        name.rsplit_once('-').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(name, |it| it.0)
+    });
+    let numbered = (1 + usize::from(stem.is_some())..).map(|number| format!("{base}-{number}"));
     let name = stem.map(String::from).into_iter().chain(numbered).find(is_free);
     Form::new(ClusterForm(None), &draft.with(Key::Name, name))
 }
@@ -109,9 +114,9 @@ impl Subject for ClusterForm {
         (Key::Distribution, "Distribution", "needed"),
         (Key::Version, "Version", "needed: 1.30, or better the exact release"),
         (Key::Windows, "Windows nodes", "none"),
-        (Key::Local, "Runs Rancher", "no"),
+        (Key::Local, "Local", "no (yes if Rancher itself runs on it)"),
         (Key::Managed, "Managed as", "provisioned"),
-        (Key::Hold, "Hold at", "no minor that it may not pass"),
+        (Key::Hold, "Hold at", "none (or a minor that it must not pass)"),
         (Key::Datastore, "Datastore", "etcd"),
     ];
 
@@ -143,11 +148,12 @@ impl Subject for ClusterForm {
     }
 
     fn read(&self, draft: &Draft, session: &Session) -> Result<Cluster, FieldError> {
-        let (estate, mut cluster) = (session.estate(), draft.cluster(session.catalog)?);
+        let estate = session.estate();
         let mut roster = Roster::new(estate.rancher.is_some());
-        let others =
+        let mut others =
             estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.0).map(|(_, other)| other);
-        others.chain([&cluster]).try_for_each(|cluster| roster.admit(cluster))?;
+        others.try_for_each(|other| roster.admit(other))?;
+        let mut cluster = roster.enter(draft, session.catalog)?;
         // A migration in progress stays with the cluster for as long as that is RKE1.
         let old = self
             .0
@@ -185,7 +191,7 @@ impl Subject for GoalForm {
     const FIELDS: &[(Key, &str, &str)] = &[
         (Key::ToRancher, "Rancher", "a line or a release to reach"),
         (Key::ToKubernetes, "Kubernetes", "a minor for every cluster to reach"),
-        (Key::Within, "Or in support", "for this many days"),
+        (Key::Within, "Or days", "how long everything has to stay in support"),
     ];
 
     fn title(&self) -> &'static str {
@@ -202,12 +208,16 @@ impl Subject for GoalForm {
         choices
     }
 
-    fn read(&self, draft: &Draft, _: &Session) -> Result<Goal, FieldError> {
+    fn read(&self, draft: &Draft, session: &Session) -> Result<Goal, FieldError> {
         if draft.get(Key::Within).is_some() && draft.get(Key::ToRancher).or(draft.get(Key::ToKubernetes)).is_some() {
             return Err(Key::Within.fault(InputError::new("name either versions or days")));
         }
         let goal = draft.clone().with(Key::Goal, draft.get(Key::Within).map(|_| GoalName::Supported)).goal()?;
-        goal.ok_or_else(|| Key::ToRancher.fault(InputError::new("fill in one of the fields")))
+        let goal = goal.ok_or_else(|| Key::ToRancher.fault(InputError::new("fill in one of the fields")))?;
+        let named = if draft.get(Key::ToRancher).is_some() { Key::ToRancher } else { Key::ToKubernetes };
+        plan::require_ahead(&session.rules(), session.estate(), &goal)
+            .map(|()| goal)
+            .map_err(|error| named.fault(error))
     }
 
     fn submit(&self, goal: Goal, cx: &mut Context) {

@@ -1,17 +1,17 @@
 //! A choice from a list.
 
+use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::pad;
+use crate::text::{has_words, pad};
 use crate::tui::context::Context;
-use crate::tui::keys::Press::Char;
 use crate::tui::keys::{Binding, ENTER, ESC, Motion, bind};
 use crate::tui::theme;
 use crate::tui::view::{Keyed, View};
-use crate::tui::widgets::{self, Cursor};
+use crate::tui::widgets::{self, Cursor, Field};
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -20,7 +20,10 @@ pub enum Action {
 }
 
 const BINDINGS: &[Binding<Action>] =
-    &[bind(&[ENTER], Action::Choose, "choose", "choose"), bind(&[ESC, Char('q')], Action::Cancel, "cancel", "cancel")];
+    &[bind(&[ENTER], Action::Choose, "choose", "choose"), bind(&[ESC], Action::Cancel, "cancel", "cancel")];
+
+/// A longer list is searched by typing, so letters do not move in it.
+const SHORT: usize = 9;
 
 type Chosen = dyn Fn(usize, &mut Context);
 
@@ -28,6 +31,9 @@ pub struct Picker {
     title: &'static str,
     /// Each a name and a remark.
     items: Vec<(String, String)>,
+    /// What was typed, and the items that hold it.
+    search: Field,
+    matching: Vec<usize>,
     chosen: Box<Chosen>,
     cursor: Cursor,
     area: Rect,
@@ -41,7 +47,15 @@ impl Picker {
         chosen: impl Fn(usize, &mut Context) + 'static,
     ) -> Self {
         let items = items.into_iter().map(|(name, remark)| (name.into(), remark.into())).collect();
-        Self { title, items, chosen: Box::new(chosen), cursor: Cursor::at(selected), area: Rect::ZERO }
+        Self {
+            title,
+            items,
+            search: Field::default(),
+            matching: Vec::new(),
+            chosen: Box::new(chosen),
+            cursor: Cursor::at(selected),
+            area: Rect::ZERO,
+        }
     }
 
     fn name_width(&self) -> usize {
@@ -58,8 +72,8 @@ impl Keyed for Picker {
 
     fn act(&mut self, action: Action, cx: &mut Context) {
         cx.close();
-        if let Action::Choose = action {
-            (self.chosen)(self.cursor.index, cx);
+        if let (Action::Choose, Some(&item)) = (action, self.matching.get(self.cursor.index)) {
+            (self.chosen)(item, cx);
         }
     }
 }
@@ -68,15 +82,23 @@ impl View for Picker {
     fn arrange(&mut self, area: Rect, _: &Context) {
         let width = self.name_width() + self.items.iter().map(|(_, remark)| remark.width()).max().unwrap_or_default();
         self.area = widgets::centred(area, widgets::cells(width), self.items.len());
-        self.cursor.arrange(self.items.len(), widgets::inside(self.area));
+        let holds_search =
+            |&item: &usize| has_words(&format!("{} {}", self.items[item].0, self.items[item].1), self.search.text());
+        self.matching = (0..self.items.len()).filter(holds_search).collect();
+        self.cursor.arrange(self.matching.len(), widgets::inside(self.area));
     }
 
     fn draw(&self, frame: &mut Frame, _: &Context) {
-        widgets::draw_dialog(frame, self.area, self.title);
+        let title = match self.search.text() {
+            _ if self.items.len() <= SHORT => self.title.into(),
+            "" => format!("{}: type to search", self.title),
+            words => format!("{}: {words}", self.title),
+        };
+        widgets::draw_dialog(frame, self.area, &title);
         frame.render_widget(self.cursor.position(), widgets::inside_foot(self.area));
         let name_width = self.name_width();
         self.cursor.draw_rows(frame, |index| {
-            let (name, remark) = &self.items[index];
+            let (name, remark) = &self.items[self.matching[index]];
             Line::from(vec![Span::raw(pad(name, name_width)), Span::styled(remark, theme::FAINT)])
         });
         self.cursor.highlight(frame);
@@ -84,6 +106,16 @@ impl View for Picker {
 
     fn step(&mut self, motion: Motion, _: &mut Context) {
         self.cursor.step(motion);
+    }
+
+    fn type_in(&mut self, event: &Event, _: &mut Context) -> bool {
+        let is_text = event.as_key_event().is_none_or(|key| matches!(key.code, KeyCode::Char(_) | KeyCode::Backspace));
+        let searches = is_text && self.items.len() > SHORT;
+        if searches {
+            self.search.type_in(event);
+            self.cursor.index = 0;
+        }
+        searches
     }
 
     fn click(&mut self, at: Position, cx: &mut Context) {

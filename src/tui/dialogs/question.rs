@@ -20,12 +20,14 @@ const WIDTH: u16 = 52;
 pub enum Answer {
     Agree,
     SaveFirst,
+    Rename,
     Cancel,
 }
 
 const REPLACE: &[Binding<Answer>] = &[
     bind(&[Char('y')], Answer::Agree, "replace", "replace it"),
-    bind(&[Char('n'), ESC], Answer::Cancel, "leave it", "leave it as it is"),
+    bind(&[Char('a')], Answer::Rename, "another name", "write under another name"),
+    bind(&[Char('n'), ESC], Answer::Cancel, "cancel", "write nothing"),
 ];
 
 const RELOAD: &[Binding<Answer>] = &[
@@ -78,6 +80,10 @@ impl Keyed for Question {
         match answer {
             Answer::Agree => cx.run(self.effect.clone()),
             Answer::SaveFirst => prompts::save(true, cx),
+            Answer::Rename => match self.effect {
+                Effect::Save { then_quit, .. } => cx.open(prompts::save_as(then_quit)),
+                _ => cx.open(prompts::export()),
+            },
             Answer::Cancel => {}
         }
     }

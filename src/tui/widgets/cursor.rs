@@ -71,9 +71,8 @@ impl Cursor {
         }
     }
 
-    /// ` 12/40 `, for the foot of a list that does not fit.
+    /// How many rows are out of sight above and below, for a list's foot.
     pub fn position(&self) -> Line<'static> {
-        let fits = self.shown().len() == self.length;
-        Line::from(if fits { String::new() } else { format!(" {}/{} ", self.index + 1, self.length) }).right_aligned()
+        Line::from(super::hidden([("↑", self.first_shown), ("↓", self.length - self.shown().end)])).right_aligned()
     }
 }

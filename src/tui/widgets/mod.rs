@@ -15,7 +15,7 @@ pub use self::field::Field;
 use super::theme;
 use crate::finding::Finding;
 use crate::report::outline;
-use crate::text::{pad, printable};
+use crate::text::{join, pad, printable};
 
 pub type Lines = Vec<Line<'static>>;
 
@@ -117,4 +117,9 @@ pub fn finding(finding: &Finding, about: &str, width: u16, with_source: bool) ->
     let source =
         finding.source.as_deref().filter(|_| with_source).map(|source| led("  ".into(), source, theme::FAINT, width));
     [led(theme::severity(finding.severity), &text, theme::PLAIN, width), source.unwrap_or_default()].concat()
+}
+
+/// ` ↑ 3  ↓ 12 `: how much is out of sight in each direction that has any.
+pub fn hidden(directions: [(&str, usize); 2]) -> String {
+    join(directions.iter().filter(|(_, count)| *count > 0).map(|(arrow, count)| format!(" {arrow} {count} ")), "")
 }

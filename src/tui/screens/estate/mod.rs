@@ -213,7 +213,7 @@ fn problem(cx: &Context, width: u16) -> Option<Lines> {
 }
 
 fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
-    if entry.cluster.is_none() && entry.endings.is_empty() {
+    if entry.cluster.is_none() && entry.facts.is_empty() {
         return widgets::wrapped(
             "Press Enter if a Rancher manages the clusters, and a to add a cluster.",
             theme::PLAIN,
@@ -221,6 +221,6 @@ fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
         );
     }
     let findings = entry.findings.iter().flat_map(|finding| widgets::finding(finding, "", width, with_sources));
-    let endings = entry.endings.iter().flat_map(|ending| widgets::wrapped(ending, theme::PLAIN, width));
-    widgets::wrapped(&entry.in_words(), theme::STRONG, width).into_iter().chain(findings).chain(endings).collect()
+    let facts = entry.facts.iter().flat_map(|fact| widgets::wrapped(fact, theme::PLAIN, width));
+    widgets::wrapped(&entry.in_words(), theme::STRONG, width).into_iter().chain(findings).chain(facts).collect()
 }

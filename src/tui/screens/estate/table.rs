@@ -3,10 +3,10 @@
 use chrono::NaiveDate;
 use ratatui::style::Style;
 
-use crate::estate::{Cluster, UNKNOWN};
-use crate::finding::{Finding, Severity};
+use crate::estate::{Cluster, Successor, UNKNOWN};
+use crate::finding::{Finding, Rule, Severity};
 use crate::matrix::Mark;
-use crate::rules::{Ending, LeftOut, Objections, Role, Rules, State};
+use crate::rules::{Ending, LeftOut, Objections, Role, Rules, State, Weight};
 use crate::text::join;
 use crate::tui::session::Session;
 use crate::tui::theme;
@@ -29,8 +29,8 @@ pub struct Entry {
     pub cluster: Option<usize>,
     pub cells: [String; HEADINGS.len()],
     pub support_style: Style,
-    /// A sentence for each thing in it whose support ends.
-    pub endings: Vec<String>,
+    /// Sentences, mainly on when its support ends.
+    pub facts: Vec<String>,
     pub findings: Vec<Finding>,
     version: Option<Version>,
     /// Those outside the rules have the earliest of all.
@@ -86,7 +86,7 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
         known(cluster.windows.as_ref().map(|releases| join(releases, ","))),
         cluster.hold.map(|hold| hold.to_string()).unwrap_or_default(),
     ];
-    let entry = match state {
+    let mut entry = match state {
         Ok(state) => {
             Entry::judged(rules, rules.endings(&state), |out| rules.pinned_for(&state).judge_start(&state, out), cells)
         }
@@ -95,9 +95,11 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
                 LeftOut::Embedded => "It moves with Rancher's Docker image.".into(),
                 LeftOut::Because(cause) => format!("It is not planned, because {cause}."),
             };
-            Entry { endings: vec![why], ..Entry::judged(rules, Vec::new(), |_| {}, cells) }
+            Entry { facts: vec![why], ..Entry::judged(rules, Vec::new(), |_| {}, cells) }
         }
     };
+    let migration = |it: &Successor| format!("Its successor, RKE2 {}, is at the stage `{}`.", it.version, it.stage);
+    entry.facts.splice(..0, cluster.successor.as_ref().map(migration));
     Entry { cluster: Some(index), version: cluster.version.clone(), ..entry }
 }
 
@@ -115,14 +117,16 @@ impl Entry {
         judge: impl FnOnce(&mut Objections),
         mut cells: [String; HEADINGS.len()],
     ) -> Self {
-        let findings: Vec<Finding> =
-            Objections::worded(rules.catalog, judge).into_iter().map(|it| it.finding).collect();
+        let objections = Objections::worded(rules.catalog, judge);
+        let is_unknown =
+            objections.iter().any(|it| it.weight == Weight::Unverified && it.finding.is(Rule::UnknownVersion));
+        let findings: Vec<Finding> = objections.into_iter().map(|it| it.finding).collect();
         let first_end = endings.iter().filter_map(|ending| ending.lifetime.end()).min();
         let any = |is_over| endings.iter().any(|ending| ending.lifetime.is_over(rules.as_of) == is_over);
         let (mark, words) = match first_end {
             Some(end) if any(Some(true)) => (Mark::Ended, format!("ended {end}")),
             None if any(Some(true)) => (Mark::Ended, "ended".into()),
-            _ if endings.is_empty() || any(None) => (Mark::Unknown, UNKNOWN.into()),
+            _ if is_unknown || endings.is_empty() || any(None) => (Mark::Unknown, UNKNOWN.into()),
             Some(end) => (Mark::Supported, format!("until {end}")),
             None => (Mark::Supported, "in support".into()),
         };
@@ -133,7 +137,7 @@ impl Entry {
             (format!("{} {words}", mark.symbol()), style, first_end.map_or(NaiveDate::MAX, |end| end.day))
         };
         cells[SUPPORT] = support;
-        let endings = endings.iter().map(|ending| ending.describe(rules.as_of) + ".").collect();
-        Self { cluster: None, cells, support_style, endings, findings, version: None, deadline }
+        let facts = endings.iter().map(|ending| ending.describe(rules.as_of) + ".").collect();
+        Self { cluster: None, cells, support_style, facts, findings, version: None, deadline }
     }
 }

@@ -10,8 +10,7 @@ use ratatui::text::{Line, Span};
 
 use self::sheet::Sheet;
 use crate::matrix::{self, Cell, Matrix};
-use crate::report::outline::some_of;
-use crate::text::join;
+use crate::text::{join, some_of};
 use crate::tui::context::{Context, Stamp};
 use crate::tui::dialogs::{Picker, Reader, forms};
 use crate::tui::keys::Press::Char;
@@ -104,9 +103,12 @@ impl Keyed for Matrices {
 impl View for Matrices {
     fn arrange(&mut self, area: Rect, cx: &Context) {
         let session = &cx.session;
+        let view = matrix::View { catalog: session.catalog, estate: session.estate(), as_of: session.as_of() };
+        if self.sheet.is_none() && !session.estate().clusters.is_empty() {
+            self.wanted.set(self.all.iter().position(|matrix| matrix.grid(view).marks_clusters()).unwrap_or_default());
+        }
         let is_other = std::mem::replace(&mut self.list.index, self.wanted.get()) != self.wanted.get();
         if self.stamp.renew(cx) || is_other {
-            let view = matrix::View { catalog: session.catalog, estate: session.estate(), as_of: session.as_of() };
             let before = self.sheet.take().filter(|_| !is_other);
             self.sheet = Some(Sheet::new(self.all[self.list.index].grid(view), &cx.filter, before));
         }

@@ -209,8 +209,8 @@ impl Sheet {
 
     pub fn draw(&self, frame: &mut Frame, title: &str) {
         let (inside, shown) = (widgets::inside(self.area), self.shown_columns().collect::<Vec<_>>());
-        let more = |arrow, count: usize| if count > 0 { format!(" {arrow} {count} ") } else { String::new() };
-        let hidden = more("◂", self.first_column) + &more("▸", self.columns.len() - self.first_column - shown.len());
+        let hidden =
+            widgets::hidden([("←", self.first_column), ("→", self.columns.len() - self.first_column - shown.len())]);
         let pane = widgets::pane(title).title(Line::from(hidden).right_aligned()).title_bottom(self.rows.position());
         frame.render_widget(pane, self.area);
         frame.render_widget(Paragraph::new(self.legend.clone()), widgets::bottom(inside, self.legend.len()));

@@ -65,6 +65,7 @@ pub struct Steps {
     is_zoomed: bool,
     columns: Columns,
     widest_name: usize,
+    title: String,
     why: Lines,
     heading_area: Rect,
     list_area: Rect,
@@ -82,16 +83,23 @@ impl Steps {
         let holds_selected =
             |row: &Row| row.steps().iter().any(|&index| Some(&plan.steps[index].key) == self.selected.as_ref());
         // A plan that cannot be trusted as it is opens on the reasons for that.
-        let first_step = self.rows.iter().position(|row| !row.steps().is_empty() && plan.verdict == Verdict::Supported);
+        let first_step = self
+            .rows
+            .iter()
+            .position(|row| !row.steps().is_empty() && (plan.verdict == Verdict::Supported || !cx.filter.is_empty()));
         self.cursor.index = self.rows.iter().position(holds_selected).or(first_step).unwrap_or_default();
         let width = |row: &Row| match row {
-            Row::Fold { steps, .. } => count(steps.len(), "cluster").len(),
+            Row::Fold { steps, .. } => count(steps.len(), "cluster").len() + 2,
             _ => row
                 .steps()
                 .iter()
                 .map(|&index| plan.steps[index].subject().width() + 2 * usize::from(matches!(row, Row::Member(_))))
                 .sum(),
         };
+        let shown: usize =
+            self.rows.iter().filter(|row| !matches!(row, Row::Member(_))).map(|row| row.steps().len()).sum();
+        let all = count(plan.steps.len(), "step");
+        self.title = if shown < plan.steps.len() { format!("{shown} of {all}") } else { all };
         self.widest_name = self.rows.iter().map(width).max().unwrap_or_default();
     }
 
@@ -137,9 +145,11 @@ impl Steps {
         } else if self.is_zoomed && picture.is_some() {
             (self.picture_area, self.why_area) = (body, Rect::ZERO);
         } else {
-            let [list_area, side] =
-                body.layout(&Layout::horizontal([Constraint::Length((body.width / 2).min(96)), Constraint::Fill(1)]));
-            let height = picture.map_or(0, |best| best.min(side.height.saturating_sub(12).max(side.height / 2 - 1)));
+            let [list_area, side] = body
+                .layout(&Layout::horizontal([Constraint::Length((body.width / 2).clamp(38, 96)), Constraint::Fill(1)]));
+            let height = picture
+                .filter(|_| side.height >= 18 && side.width >= 30)
+                .map_or(0, |best| best.min(side.height.saturating_sub(12).max(side.height / 2 - 1)));
             [self.picture_area, self.why_area] =
                 side.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]));
             self.list_area = list_area;
@@ -151,13 +161,15 @@ impl Steps {
             |name: &'static str, value: String| [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
         let edition = plan.start.rancher.as_ref().map(|rancher| pair("   Edition ", rancher.edition.to_string()));
         let shown = self.picture.as_ref().map(|picture| &picture.cluster);
-        let overlap = plan
-            .overlaps
-            .iter()
-            .find(|overlap| Some(&overlap.cluster) == shown)
-            .map(|it| pair("   Overlap ", it.minor.to_string()));
-        let pairs = [Some(pair("   Goal ", plan.goal.to_string())), edition, overlap].into_iter().flatten().flatten();
-        [" ".into(), theme::verdict(plan.verdict)].into_iter().chain(pairs).collect()
+        let overlap = plan.overlaps.iter().find(|overlap| Some(&overlap.cluster) == shown);
+        let overlap = overlap.map(|it| pair("   Overlap ", format!("{} for {}", it.minor, it.cluster)));
+        let mut line = Line::from(vec![" ".into(), theme::verdict(plan.verdict)]);
+        for pair in [Some(pair("   Goal ", plan.goal.to_string())), edition, overlap].into_iter().flatten() {
+            if line.width() + pair.iter().map(Span::width).sum::<usize>() <= self.heading_area.width.into() {
+                line.spans.extend(pair);
+            }
+        }
+        line
     }
 }
 
@@ -198,8 +210,7 @@ impl Keyed for Steps {
             (Action::Copy, _, row) if row.steps().is_empty() => cx.say("Select a step to copy."),
             (Action::Copy, Ok(plan), row) => {
                 let steps = row.steps().iter().map(|&index| &plan.steps[index]);
-                let markdown = steps.map(|step| report::step_markdown(step, self.remarks.on(step))).collect();
-                cx.run(Effect::Copy(markdown));
+                cx.run(Effect::Copy(report::steps_markdown(steps, &self.remarks)));
             }
         }
     }
@@ -231,20 +242,14 @@ impl View for Steps {
         self.split(area, plan);
         let inside = widgets::inside(self.list_area);
         self.cursor.arrange(self.rows.len(), inside);
-        self.columns = Columns {
-            id: plan.steps.len().to_string().len(),
-            subject: self.widest_name.min(usize::from(inside.width) / 3),
-        };
+        self.columns = Columns::new(plan, self.widest_name, inside.width.into());
         self.why = why::lines(self.row(), plan, &self.remarks, widgets::inside(self.why_area).width, Depth::Pane);
     }
 
     fn draw(&self, frame: &mut Frame, cx: &Context) {
         let Ok(plan) = cx.session.plan() else { return widgets::draw_text(frame, self.why_area, NAME, &self.why, "") };
         frame.render_widget(self.heading(plan), self.heading_area);
-        frame.render_widget(
-            widgets::pane(count(plan.steps.len(), "step")).title_bottom(self.cursor.position()),
-            self.list_area,
-        );
+        frame.render_widget(widgets::pane(&self.title).title_bottom(self.cursor.position()), self.list_area);
         let width = widgets::inside(self.list_area).width.into();
         self.cursor.draw_rows(frame, |index| rows::line(&self.rows[index], plan, &self.remarks, self.columns, width));
         self.cursor.highlight(frame);

@@ -87,8 +87,20 @@ fn like_steps(plan: &Plan, stop: &[Step]) -> Vec<Vec<usize>> {
 /// The widths of the first two columns.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Columns {
-    pub id: usize,
-    pub subject: usize,
+    id: usize,
+    subject: usize,
+}
+
+/// A step's sign, and the spaces after its first two columns.
+const GAPS: usize = 4;
+
+impl Columns {
+    /// Names give way, so that no version is cut.
+    pub fn new(plan: &Plan, widest_name: usize, width: usize) -> Self {
+        let id = plan.steps.len().to_string().len();
+        let spare = width.saturating_sub(id + GAPS + "1.21.13 > 1.22.10".len());
+        Self { id, subject: widest_name.min(spare).min(width / 2) }
+    }
 }
 
 pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: usize) -> Line<'static> {
@@ -98,13 +110,15 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
             _ => tally(remarks),
         };
     };
-    let (id, subject, is_like) = match row {
-        Row::Fold { steps, is_open } => (if *is_open { "▾" } else { "▸" }.into(), count(steps.len(), "cluster"), true),
-        Row::Member(_) => (step.id.to_string(), format!("└ {}", step.subject()), false),
-        _ => (step.id.to_string(), step.subject().into(), false),
+    let (subject, is_like) = match row {
+        Row::Fold { steps, is_open } => {
+            (format!("{} {}", if *is_open { "▾" } else { "▸" }, count(steps.len(), "cluster")), true)
+        }
+        Row::Member(_) => (format!("└ {}", step.subject()), false),
+        _ => (step.subject().into(), false),
     };
     let gravest = remarks.on(step).first().map(|remark| remark.finding.severity).filter(|&it| it != Severity::Note);
-    let room = width.saturating_sub(columns.id + columns.subject + 4);
+    let room = width.saturating_sub(columns.id + columns.subject + GAPS);
     let [full, short] = wordings(step, is_like);
     let summary = if room >= ROOM_FOR_SENTENCES && full.len() <= room { full } else { short };
     let style = match step.action {
@@ -114,7 +128,7 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
     };
     Line::from(vec![
         gravest.map_or("  ".into(), theme::severity),
-        Span::styled(format!("{id:>0$} ", columns.id), theme::FAINT),
+        Span::styled(format!("{:>1$} ", step.id, columns.id), theme::FAINT),
         Span::styled(widgets::fit(&subject, columns.subject) + " ", style),
         Span::styled(widgets::fit(&summary, room), style),
     ])

@@ -4,7 +4,8 @@ use ratatui::text::Line;
 
 use super::rows::Row;
 use crate::plan::Plan;
-use crate::report::outline::{self, Remark, Remarks, SKIP_IF_THERE, some_of};
+use crate::report::outline::{self, Remark, Remarks, SKIP_IF_THERE};
+use crate::text::some_of;
 use crate::tui::theme;
 use crate::tui::widgets::{self, Lines};
 

@@ -1,0 +1,187 @@
+//! Changes the text of an estate file, and leaves its comments, order and spelling as they are.
+
+use std::ops::Range;
+
+use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, Value};
+
+use super::file::find;
+use super::{Cluster, Draft, Estate, FORMAT, Key, Rancher, UNKNOWN, values};
+use crate::error::InputError;
+use crate::goal::Goal;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Edit {
+    Rancher(Option<Rancher>),
+    Goal(Goal),
+    Add(Cluster),
+    Replace(usize, Cluster),
+    Remove(usize),
+}
+
+impl Edit {
+    /// `text`, which reads as `estate`, with this change made.
+    pub fn apply(&self, text: &str, estate: &Estate) -> Result<String, InputError> {
+        let parse = |text: &str| text.parse::<DocumentMut>().map_err(|error| InputError::new(error.message()));
+        let stamped = if find(parse(text)?.as_table(), "format").is_some() { text.into() } else { with_format(text) };
+        let mut document = parse(&stamped)?;
+        self.change(&mut document, estate).ok_or_else(|| InputError::new("the file no longer matches the estate"))?;
+        let edited = document.to_string();
+        // toml_edit drops every comment between a table and the one before it. Cutting lines drops only its own.
+        let values = |text: &str| text.parse::<toml::Table>().ok();
+        let cut = self.removed(&stamped).map(|bytes| without_lines(&stamped, bytes));
+        let edited = cut.filter(|cut| values(cut) == values(&edited)).unwrap_or(edited);
+        Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+    }
+
+    /// `the deletion of shop`.
+    pub fn describe(&self, estate: &Estate) -> String {
+        match self {
+            Self::Rancher(_) => "the change to Rancher".into(),
+            Self::Goal(_) => "the change of goal".into(),
+            Self::Add(cluster) => format!("the addition of {}", cluster.name),
+            Self::Replace(_, cluster) => format!("the change to {}", cluster.name),
+            Self::Remove(index) => {
+                format!("the deletion of {}", estate.clusters.get(*index).map_or("a cluster", |it| &it.name))
+            }
+        }
+    }
+
+    /// The bytes of the table that this removes, if it removes one.
+    fn removed(&self, text: &str) -> Option<Range<usize>> {
+        let document = Document::parse(text).ok()?;
+        let item = match *self {
+            Self::Rancher(None) => find(document.as_table(), "rancher")?.1,
+            Self::Remove(index) => find(document.as_table(), "cluster")?.1.get(index)?,
+            _ => return None,
+        };
+        Some(item.span()?.start..end_of(item)?)
+    }
+
+    fn change(&self, root: &mut Table, estate: &Estate) -> Option<()> {
+        match self {
+            Self::Rancher(None) => drop(root.remove(&spelling(root, "rancher"))),
+            Self::Rancher(Some(rancher)) => {
+                let old = estate.rancher.as_ref().map(Draft::from).unwrap_or_default();
+                update(section(root, "rancher", 0)?, Key::RANCHER, &old, &rancher.into());
+            }
+            Self::Goal(goal) => {
+                let old = estate.intent.goal.as_ref().map(Draft::from).unwrap_or_default();
+                update(section(root, "plan", isize::MAX)?, Key::GOAL, &old, &goal.into());
+            }
+            Self::Add(cluster) => {
+                let mut table = Table::new();
+                update(&mut table, Key::CLUSTER, &Draft::default(), &cluster.into());
+                match clusters(root) {
+                    Item::Value(Value::Array(inline)) => push_inline(inline, table),
+                    tables => tables.as_array_of_tables_mut()?.push(table),
+                }
+            }
+            Self::Replace(index, cluster) => {
+                let old = estate.clusters.get(*index)?;
+                let table = clusters(root).get_mut(*index)?.as_table_like_mut()?;
+                update(table, Key::CLUSTER, &old.into(), &cluster.into());
+                if cluster.successor.is_none() {
+                    table.remove(&spelling(table, "successor"));
+                }
+            }
+            Self::Remove(index) if *index >= estate.clusters.len() => return None,
+            Self::Remove(index) => match clusters(root) {
+                Item::Value(Value::Array(inline)) => drop(inline.remove(*index)),
+                tables => drop(tables.as_array_of_tables_mut()?.remove(*index)),
+            },
+        }
+        Some(())
+    }
+}
+
+/// Puts a `format` line below the comment that heads the file, which then outlives the first table.
+fn with_format(text: &str) -> String {
+    let heading: String = text.split_inclusive('\n').take_while(|line| is_comment(line)).collect();
+    let rest = &text[heading.len()..];
+    let gap = if rest.starts_with('[') { "\n" } else { "" };
+    match heading.trim_end() {
+        "" => format!("format = {FORMAT}\n{gap}{rest}"),
+        heading => format!("{heading}\nformat = {FORMAT}\n{gap}{rest}"),
+    }
+}
+
+fn spelling(table: &dyn TableLike, name: &str) -> String {
+    find(table, name).map_or(name, |(word, _)| word).into()
+}
+
+/// The table called `name`, which is put at `position` if it is new.
+fn section<'a>(root: &'a mut Table, name: &str, position: isize) -> Option<&'a mut dyn TableLike> {
+    let new = || {
+        let mut table = Table::new();
+        table.set_position(Some(position));
+        Item::Table(table)
+    };
+    root.entry(&spelling(root, name)).or_insert_with(new).as_table_like_mut()
+}
+
+/// The clusters, as `[[cluster]]` tables unless they are an inline array.
+fn clusters(root: &mut Table) -> &mut Item {
+    let item = root.entry(&spelling(root, "cluster")).or_insert(Item::None);
+    if !item.is_array() && !item.is_array_of_tables() {
+        *item = Item::ArrayOfTables(std::mem::take(item).into_table().into_iter().collect());
+    }
+    item
+}
+
+/// The new entry goes after the comment that ends the last one's line.
+fn push_inline(array: &mut Array, table: Table) {
+    let line_end = array.trailing().as_str().filter(|trailing| trailing.contains('\n')).map(String::from);
+    let prefix = line_end.as_ref().map_or(" ".into(), |line_end| format!("{line_end}  "));
+    array.push_formatted(Value::from(table.into_inline_table()).decorated(prefix, ""));
+    array.set_trailing(if line_end.is_some() { "\n" } else { "" });
+}
+
+fn end_of(item: &Item) -> Option<usize> {
+    let children = item.as_table_like().into_iter().flat_map(TableLike::iter).filter_map(|(_, child)| end_of(child));
+    children.chain(item.span().map(|span| span.end)).max()
+}
+
+/// `text` without the lines that hold `bytes`, the comments that touch them and no other table, or the gap above.
+fn without_lines(text: &str, bytes: Range<usize>) -> String {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let line_of = |offset: usize| text[..offset].matches('\n').count();
+    let (above, below) = (&lines[..line_of(bytes.start)], &lines[line_of(bytes.end) + 1..]);
+    let above = &above[..above.len() - above.iter().rev().take_while(|line| is_comment(line)).count()];
+    let after_comments = &below[below.iter().take_while(|line| is_comment(line)).count()..];
+    let ends_block = after_comments.first().is_none_or(|line| line.trim().is_empty());
+    match above {
+        [above @ .., gap] if ends_block && gap.trim().is_empty() => [above, after_comments].concat().concat(),
+        _ => [above, if ends_block { after_comments } else { below }].concat().concat(),
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#')
+}
+
+/// Rewrites the fields that differ, and no others.
+fn update(table: &mut dyn TableLike, keys: &[Key], old: &Draft, new: &Draft) {
+    for &key in keys.iter().filter(|&&key| old.get(key) != new.get(key)) {
+        let word = table.iter().map(|(word, _)| word).find(|word| key.is(word)).unwrap_or(key.into()).to_owned();
+        match (new.get(key).map(|text| value(key, text)), table.get_mut(&word).and_then(Item::as_value_mut)) {
+            (Some(mut value), Some(slot)) => {
+                *value.decor_mut() = slot.decor().clone();
+                *slot = value;
+            }
+            (Some(value), None) => drop(table.insert(&word, Item::Value(value))),
+            (None, _) => drop(table.remove(&word)),
+        }
+    }
+}
+
+fn value(key: Key, text: &str) -> Value {
+    match key {
+        Key::Local => (values::yes_or_no(text) == Ok(true)).into(),
+        Key::Within => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
+        Key::Windows if text != UNKNOWN => text.split(", ").collect(),
+        _ => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests;
