@@ -32,6 +32,7 @@ pub enum Strength {
 pub struct Gate {
     pub id: String,
     pub rancher: Option<Version>,
+    pub leaving: Option<Version>,
     pub kubernetes: Option<Minor>,
     #[serde(default)]
     pub distributions: Vec<Distribution>,
@@ -45,6 +46,7 @@ pub struct Gate {
 #[serde(rename_all = "kebab-case")]
 pub enum Audience {
     Helm,
+    Prime,
     Local,
     ImportedWindows,
 }

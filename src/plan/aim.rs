@@ -55,10 +55,16 @@ impl<'a> Aim<'a> {
         let Some(now) = &rules.rancher else { return 0 };
         match self.rancher {
             Some(target) if now.minor() <= target.minor() => {
-                let is_behind = self.last_of_line(rules, now.minor()).is_some_and(|last| *now < last);
-                let lines =
-                    if now.minor().major == target.minor().major { now.minor().short_of(target.minor()) } else { 1 };
-                2 * lines + u32::from(is_behind)
+                let last = self.last_of_line(rules, target.minor());
+                let is_before_goal =
+                    |version: &Version| version.minor() < target.minor() || Some(version) < last.as_ref();
+                let between = rules
+                    .catalog
+                    .tables
+                    .rancher_releases
+                    .iter()
+                    .filter(|it| it.version > *now && is_before_goal(&it.version));
+                u32::from(is_before_goal(now)) + between.map(|_| 1).sum::<u32>()
             }
             _ => self.minors_out_of_support(now.minor(), |line| rules.catalog.rancher_lifetime(line)),
         }
@@ -93,7 +99,7 @@ impl<'a> Aim<'a> {
 /// Refuses a goal that names nothing in the estate, or that everything is past.
 pub fn require_ahead(rules: &Rules, estate: &Estate, goal: &Goal) -> Result<(), InputError> {
     let Goal::Versions(targets) = goal else { return Ok(()) };
-    let rancher = match (&targets.rancher, &rules.rancher) {
+    let rancher = match (&targets.rancher, &rules.stated_rancher) {
         (Some(target), None) => {
             let error = InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"));
             return Err(error.help("give the version of Rancher that runs now"));

@@ -65,7 +65,13 @@ fn next_target(graph: &Graph, stop: StopId) -> Option<Version> {
     let now = rules.rancher.as_ref()?;
     let is_allowed = |line: &Minor| aim.rancher.is_none_or(|named| *line <= named.minor());
     let lines = [now.minor(), now.minor().next()].into_iter().filter(is_allowed);
-    lines.filter_map(|line| aim.last_of_line(rules, line)).find(|last| last > now)
+    // A named release that cannot be had is still approached as nearly as can be.
+    let approach = |last: Version| {
+        let can_be_had = rules.obtainable_ranchers(last.minor()).any(|release| release.version == last);
+        let nearest = rules.sound_ranchers(last.minor()).rfind(|release| !can_be_had && release.version < last);
+        nearest.map(|release| release.version.clone()).into_iter().chain([last])
+    };
+    lines.filter_map(|line| aim.last_of_line(rules, line)).flat_map(approach).find(|target| target > now)
 }
 
 /// `target`, then the earlier patches of its line that could serve as a stop, newest first.

@@ -34,10 +34,12 @@ impl<'a> Graph<'a> {
     }
 
     pub fn stop_at(&mut self, rancher: &Version) -> StopId {
-        StopId(self.stops.iter().position(|rules| rules.rancher.as_ref() == Some(rancher)).unwrap_or_else(|| {
-            self.stops.push(self.rules(Self::START).under(rancher));
-            self.stops.len() - 1
-        }))
+        StopId(self.stops.iter().position(|rules| rules.stated_rancher.as_ref() == Some(rancher)).unwrap_or_else(
+            || {
+                self.stops.push(self.rules(Self::START).under(rancher));
+                self.stops.len() - 1
+            },
+        ))
     }
 
     pub fn rules(&self, stop: StopId) -> &Rules<'a> {
@@ -74,7 +76,7 @@ impl<'a> Graph<'a> {
             return Rc::clone(edges);
         }
         let state = Rc::clone(&self.states[id.0]);
-        let moves = self.moves(&self.rules(stop).pinned_for(&state), &state);
+        let moves = self.moves(self.rules(stop), &state);
         let edges: Edges = moves.into_iter().map(|step| (step.clone(), self.id(state.after(&step)))).collect();
         self.edges.insert((stop, id), Rc::clone(&edges));
         edges

@@ -17,6 +17,9 @@ pub fn step(graph: &Graph, rules: &Rules, from: &Version, to: &Version, has_loca
         let text = format!("The later patches of {}, up to {}, are for Prime only.", to.minor(), newest.version);
         reasons.push(reason(rules.catalog, Rule::PrimeOnly, Some(&newest.basis), text));
     }
+    if let Some((release, text)) = rules.passed_over(to, to.minor()).filter(|(release, _)| !release.unconfirmed) {
+        reasons.push(reason(rules.catalog, Rule::ReleaseToAvoid, Some(&release.basis), text));
+    }
     if !has_local && rules.install == Install::Helm {
         reasons.extend(local_window(rules, from, to));
     }
@@ -35,9 +38,11 @@ fn is_newest(rules: &Rules, version: &Version) -> bool {
 fn order(graph: &Graph, rules: &Rules, from: &Version, to: &Version) -> Reason {
     let (line, edition) = (to.minor(), rules.edition);
     let which = if is_newest(rules, to) {
-        format!("{to} is the newest {edition} release of {line}.")
+        format!("{to} is the newest {edition} release of {line} that is fit to take.")
     } else if graph.aim.rancher == Some(to) {
         format!("The goal names {to}.")
+    } else if graph.aim.rancher.is_some_and(|named| named.minor() == line && named.patch().is_some()) {
+        format!("{to} is on the way to the release that the goal names.")
     } else {
         format!("The newest patch of {line} does not take every cluster as it is, and {to} is the newest that does.")
     };
@@ -56,7 +61,8 @@ fn local_window(rules: &Rules, from: &Version, to: &Version) -> Option<Reason> {
     let mut weakest = None;
     for distribution in Distribution::SELF_HOSTED.into_iter().chain(Distribution::HOSTED) {
         let Some(next) = range(to, distribution) else { continue };
-        let both = match (range(from, distribution).map(|now| now.kubernetes.as_ref()), &next.kubernetes) {
+        let now = range(from, distribution).filter(|_| from.patch().is_some());
+        let both = match (now.map(|now| now.kubernetes.as_ref()), &next.kubernetes) {
             (Some(now), Some(next)) => now.and_then(|now| now.intersection(next)),
             (_, next) => next.clone(),
         };

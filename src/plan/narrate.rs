@@ -36,7 +36,7 @@ impl Narrations {
             let state = graph.state(leg.from);
             let overlap = provision.filter(|_| state.is_rke1()).map(|leg| graph.state(leg.from).minor());
             let steps = self.0.entry((leg.clone(), overlap)).or_insert_with(|| {
-                let rules = graph.rules(stops[leg.stage]).pinned_for(state);
+                let rules = graph.rules(stops[leg.stage]);
                 let next = stops.get(leg.stage + 1).map(|&next| graph.rules(next));
                 Narrator { graph, rules, next, overlap, state }.steps(&leg.step).into()
             });
@@ -48,7 +48,7 @@ impl Narrations {
 
 struct Narrator<'n> {
     graph: &'n Graph<'n>,
-    rules: Rules<'n>,
+    rules: &'n Rules<'n>,
     /// The rules under the Rancher that comes next.
     next: Option<&'n Rules<'n>>,
     /// The minor at which the cluster is going to leave RKE1.
@@ -134,7 +134,9 @@ impl Narrator<'_> {
         let (minor, distribution) = (target.minor(), self.state.distribution);
         let (rule, text) = match (minor == self.state.minor(), self.overlap == Some(minor)) {
             (true, true) => (Rule::Rke1Overlap, "Both clusters should run the same patch.".into()),
-            (true, false) => (Rule::PatchStop, "A minor is best left from its newest patch.".into()),
+            (true, false) => {
+                (Rule::PatchStop, "The newest patch of a minor has its fixes, and is the one to upgrade from.".into())
+            }
             (false, _) if distribution.is_hosted() => {
                 (Rule::OneMinor, format!("Kubernetes moves one minor at a time, and {distribution} picks the patch."))
             }
@@ -222,7 +224,7 @@ impl Narrator<'_> {
             Role::Local | Role::Standalone => format!("Build RKE2 {}{nodes}", new.version),
         };
         let which = match new.role {
-            Role::Local => "the highest minor on this path",
+            Role::Local => "the highest minor, of those that the goal takes it to anyway,",
             _ => "the lowest minor, from the cluster's own up,",
         };
         let windows = if new.has_windows() { " with Windows nodes" } else { "" };

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use super::chain::Link;
 use super::graph::{Graph, StateId};
+use crate::catalog::RancherRelease;
 use crate::finding::{Finding, Rule, Severity};
-use crate::rules::{Move, Objections, Rules, State};
+use crate::rules::{Move, Objections, Rules, State, Weight};
 use crate::version::{Distribution, Version};
 
 /// The causes that concern Rancher itself, and those of each kind of cluster.
@@ -34,16 +35,23 @@ pub fn find(graph: &mut Graph, last: &Link, refused: Option<&Version>, ends: &[S
     match (refused, &rules.rancher) {
         (Some(target), _) if is_newer_rancher_wanted => {
             rancher = bars(&rules, |out| rules.judge_hop(target, out));
-            for (causes, reachable) in kinds.iter_mut().zip(&last.reachable) {
-                let in_the_way = in_the_way(graph, &rules, target, reachable);
+            for ((causes, reachable), &end) in kinds.iter_mut().zip(&last.reachable).zip(ends) {
+                let in_the_way = in_the_way(graph, &rules, target, reachable, end);
                 if !in_the_way.is_empty() {
                     *causes = in_the_way;
                 }
             }
         }
-        (None, Some(now)) if is_newer_rancher_wanted && !aim.is_open_ended() => {
-            rancher.push(no_newer_rancher(graph, &rules, now))
+        (None, Some(now)) if aim.is_open_ended() => {
+            let newest = [now.minor().next(), now.minor()].into_iter().find_map(|line| rules.passed_over(now, line));
+            let note = |(release, text): (&RancherRelease, String)| {
+                Objections::worded(rules.catalog, |out| {
+                    out.raise(Weight::Note, Rule::ReleaseToAvoid, Some(&release.basis), || text)
+                })
+            };
+            rancher.extend(newest.into_iter().flat_map(note).map(|it| it.finding));
         }
+        (None, Some(now)) if is_newer_rancher_wanted => rancher.push(no_newer_rancher(graph, &rules, now)),
         _ => {}
     }
     Obstacles { rancher, kinds }
@@ -83,7 +91,7 @@ fn limits(graph: &Graph, rules: &Rules, state: &State) -> Vec<Finding> {
 }
 
 /// Why none of the states that a cluster can get to lets Rancher move to `target`.
-fn in_the_way(graph: &mut Graph, rules: &Rules, target: &Version, reachable: &[StateId]) -> Vec<Finding> {
+fn in_the_way(graph: &mut Graph, rules: &Rules, target: &Version, reachable: &[StateId], end: StateId) -> Vec<Finding> {
     let stop = graph.stop_at(target);
     if reachable.iter().any(|&id| graph.can_ride_to(stop, id)) {
         return Vec::new();
@@ -92,16 +100,17 @@ fn in_the_way(graph: &mut Graph, rules: &Rules, target: &Version, reachable: &[S
         .map(|state| (state, bars(rules, |out| graph.rules(stop).judge_passenger(state, out))));
     let furthest = refusals.max_by_key(|(state, refusals)| (progress(state), Reverse(refusals.len())));
     let Some((state, refusals)) = furthest else { return Vec::new() };
-    let mut causes = introduced(&format!("Rancher cannot go on to {target}."), refusals);
+    let even_so = if state.distribution == graph.state(end).distribution { "" } else { ", even after a move to RKE2" };
+    let mut causes = introduced(&format!("Rancher cannot go on to {target}{even_so}."), refusals);
     causes.extend(dead_end(graph, rules, state));
     causes
 }
 
 /// Why a cluster can neither take the next minor nor leave RKE1.
 fn dead_end(graph: &Graph, rules: &Rules, state: &State) -> Vec<Finding> {
-    let (rules, next) = (rules.pinned_for(state), state.minor().next());
+    let next = state.minor().next();
     let refusal = |step: Move| {
-        let mut causes = bars(&rules, |out| rules.judge_move(state, &step, out));
+        let mut causes = bars(rules, |out| rules.judge_move(state, &step, out));
         causes.retain(|cause| !cause.is(Rule::PatchStop));
         // A release outside the range is not listed either, and saying so twice would hide the cause.
         if causes.iter().any(|cause| !cause.is(Rule::ListedRelease)) {
@@ -109,8 +118,14 @@ fn dead_end(graph: &Graph, rules: &Rules, state: &State) -> Vec<Finding> {
         }
         causes
     };
-    let upgrades = rules.targets(state, next).map(|target| refusal(Move::Upgrade(target)));
+    let is_out = |target: &Version| rules.catalog.release(target).is_none_or(|release| rules.can_obtain(release));
+    let upgrades = rules.targets(state, next).filter(is_out).map(|target| refusal(Move::Upgrade(target)));
     let mut causes = upgrades.min_by_key(Vec::len).unwrap_or_else(|| refusal(Move::Upgrade(next.into())));
+    // Whatever patch the stop is at, the cluster would have taken it if it could.
+    causes
+        .iter_mut()
+        .filter(|cause| cause.is(Rule::EtcdStop))
+        .for_each(|cause| cause.text += " No usable release has that.");
     if let Some(last) = graph.aim.kubernetes.filter(|&last| next > last) {
         causes = vec![Finding::new(Severity::Error, Rule::Goal, format!("The goal names Kubernetes {last}."))];
     }

@@ -76,6 +76,10 @@ fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
     let leg = path.legs.iter().find(|leg| leg.step == Move::Retire)?;
     let state = paths.graph.state(leg.from);
     let (minor, rke1, rke2) = (state.minor(), state.version.clone(), state.successor.as_ref()?.version.clone());
+    // A successor that the user built at another minor is at no overlap.
+    if rke2.minor() != minor {
+        return None;
+    }
     let alternatives: Vec<Minor> = paths.overlaps(start).into_iter().filter(|&other| other != minor).collect();
     Some(Overlap { cluster: String::new(), minor, rke1, rke2, alternatives })
 }
@@ -89,7 +93,7 @@ fn merge(graph: &Graph, stops: &[StopId], members: &[(&Member, usize)], kinds: &
     for (stage, &stop) in stops.iter().enumerate() {
         let rules = graph.rules(stop);
         let mut push = |step: Step, after: Vec<usize>| {
-            steps.push(Step { id: steps.len() + 1, after, on_rancher: rules.rancher.clone(), ..step });
+            steps.push(Step { id: steps.len() + 1, after, on_rancher: rules.stated_rancher.clone(), ..step });
             Some(steps.len())
         };
         let mut tails = Vec::new();
@@ -108,7 +112,7 @@ fn merge(graph: &Graph, stops: &[StopId], members: &[(&Member, usize)], kinds: &
                 tails.extend(previous);
             }
         }
-        if let Some(from) = &rules.rancher
+        if let Some(from) = &rules.stated_rancher
             && let Some(to) = stops.get(stage + 1).and_then(|&next| graph.rules(next).rancher.as_ref())
         {
             let step = hops::step(graph, rules, from, to, !local.is_empty());

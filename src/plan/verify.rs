@@ -77,9 +77,9 @@ impl<'a> Record<'a> {
     ) {
         let mut judged = HashMap::new();
         for Member { name, state } in clusters {
-            let objections = judged.entry(state).or_insert_with(|| {
-                Objections::worded(rules.catalog, |out| judge(&rules.pinned_for(state), state, out))
-            });
+            let objections = judged
+                .entry(state)
+                .or_insert_with(|| Objections::worded(rules.catalog, |out| judge(rules, state, out)));
             self.add(objections, Some(name), step);
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Verifier<'a> {
             {
                 self.ended_minors.insert(before.minor());
             }
-            Objections::worded(rules.catalog, |out| rules.pinned_for(before).judge_move(before, step, out))
+            Objections::worded(rules.catalog, |out| rules.judge_move(before, step, out))
         });
         self.record.add(objections, Some(name), Some(id));
     }

@@ -1,7 +1,7 @@
 //! Some etcd minors are safe to reach only through a certain patch of the one before.
 
 use super::{Objections, Rules, State, Weight};
-use crate::catalog::EtcdStop;
+use crate::catalog::{EtcdStop, Release};
 use crate::finding::Rule;
 use crate::version::Version;
 
@@ -15,10 +15,37 @@ impl<'a> Rules<'a> {
 
 pub fn target(rules: &Rules, state: &State, target: &Version, out: &mut Objections) {
     if let Some(stop) = rules.pending_etcd_stop(state)
-        && let Some(etcd) = rules.catalog.etcd(state.distribution, target).filter(|etcd| etcd.minor() >= stop.before)
+        && let Some(etcd) = rules
+            .catalog
+            .release(target)
+            .and_then(|_| rules.catalog.etcd(state.distribution, target))
+            .filter(|etcd| etcd.minor() >= stop.before)
     {
         out.raise(Weight::Broken, Rule::EtcdStop, Some(&stop.basis), || {
             format!("{target} has etcd {etcd}, and the only safe way there is through etcd {}.", stop.through)
+        });
+    }
+}
+
+/// The stop looks like a patch that could be merged with the next, so the step itself says that it cannot.
+pub fn upgrade(rules: &Rules, state: &State, target: &Version, out: &mut Objections) {
+    let (catalog, distribution) = (rules.catalog, state.distribution);
+    let etcd = |version| catalog.etcd(distribution, version).filter(|_| state.has_etcd);
+    let Some((now, next)) = etcd(&state.version).zip(etcd(target)) else { return };
+    if next < now {
+        out.raise(Weight::Note, Rule::EtcdStop, catalog.release(target).map(|it| &it.basis), || {
+            format!("{target} has etcd {next}, an earlier patch than the {now} that the cluster has.")
+        });
+    }
+    let Some(stop) = rules.pending_etcd_stop(state).filter(|stop| *next >= stop.through) else { return };
+    let is_across = |release: &&Release| release.etcd.as_ref().is_some_and(|etcd| etcd.minor() >= stop.before);
+    if let Some(first) = catalog.releases(distribution, target.minor()).iter().find(is_across) {
+        out.raise(Weight::Warning, Rule::EtcdStop, Some(&stop.basis), || {
+            format!(
+                "This stop is required. Do not go straight to {} or later, which have etcd {}.",
+                first.version.bare(),
+                stop.before
+            )
         });
     }
 }

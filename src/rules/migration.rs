@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use super::upgrade::first_allowed;
-use super::{Move, Objections, Role, Rules, State, Weight};
-use crate::catalog::{RangeRole, Status};
+use super::{Move, Objections, Role, Rules, State, Weight, listing};
+use crate::catalog::{RangeRole, Release, Status};
+use crate::estate::MigrationStage;
 use crate::finding::Rule;
 use crate::version::{Distribution, Minor, Version};
 
@@ -19,8 +20,10 @@ impl Rules<'_> {
     pub fn provision(&self, state: &State) -> Option<Move> {
         let patch = state.version.patch()?;
         let mut releases: Vec<_> = self.catalog.releases(Distribution::Rke2, state.minor()).iter().collect();
-        releases
-            .sort_by_key(|release| (release.version.patch().map(|it| it.abs_diff(patch)), Reverse(&release.version)));
+        let is_listed = |release: &Release| self.rancher.as_ref().is_some_and(|rancher| release.is_listed_by(rancher));
+        releases.sort_by_key(|it| {
+            (it.version.patch().map(|own| own.abs_diff(patch)), !is_listed(it), Reverse(&it.version))
+        });
         let windows = self.successor_windows(state);
         let moves = releases.iter().map(|it| Move::Provision { version: it.version.clone(), windows: windows.clone() });
         first_allowed(moves, |step, out| self.judge_move(state, step, out))
@@ -46,6 +49,31 @@ impl Rules<'_> {
     }
 }
 
+/// A successor that the user built has not been through the rule below. Once the move is made, it is too late to object.
+pub fn start(state: &State, out: &mut Objections) {
+    let Some(new) = state.successor.as_ref().filter(|it| it.stage == MigrationStage::Provisioned) else { return };
+    let (old_minor, new_minor) = (state.minor(), new.version.minor());
+    if new_minor != old_minor {
+        let (weight, rule, risk) = match state.role {
+            Role::Local => {
+                (Weight::Broken, Rule::MoveRancher, "a restore of Rancher needs the same Kubernetes version")
+            }
+            _ => {
+                (Weight::Warning, Rule::Rke1Overlap, "the workloads' manifests have to suit its APIs before they move")
+            }
+        };
+        out.raise(weight, rule, None, || format!("The successor is at {new_minor}, not at {old_minor}, and {risk}."));
+    }
+    if let Some(hold) = state.hold.filter(|&hold| new_minor > hold) {
+        out.raise(Weight::Broken, Rule::Hold, None, || format!("The successor is past the cluster's hold at {hold}."));
+    }
+    if state.has_windows() && new.windows.is_empty() {
+        out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
+            "The successor has no Windows nodes to take the Windows workloads. If it has, give it `windows`.".into()
+        });
+    }
+}
+
 pub fn provision(rules: &Rules, state: &State, version: &Version, out: &mut Objections) {
     let (old, minor) = (&state.version, state.minor());
     if !state.is_rke1() || state.successor.is_some() {
@@ -62,6 +90,10 @@ pub fn provision(rules: &Rules, state: &State, version: &Version, out: &mut Obje
     }
     let new = state.as_rke2(version, &rules.successor_windows(state));
     generally_available(rules, &new, out);
+    // The others are built by hand, and for them the matching patch counts for more than Rancher's list.
+    if new.role == Role::Provisioned {
+        listing::arrival(rules, &new, out);
+    }
     rules.judge_arrival(&new, out);
 }
 

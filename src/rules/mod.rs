@@ -12,14 +12,19 @@ mod range;
 mod state;
 mod support;
 mod unknown;
+mod unplanned;
 mod upgrade;
 mod windows;
+
+use std::collections::HashSet;
+use std::rc::Rc;
 
 use chrono::NaiveDate;
 
 pub use self::objection::{Objection, Objections, Weight};
 pub use self::state::{LeftOut, Move, Role, State};
 pub use self::support::Ending;
+use self::unplanned::Unplanned;
 use crate::catalog::{Catalog, Edition};
 use crate::estate::{Estate, Install};
 use crate::version::Version;
@@ -31,26 +36,40 @@ pub struct Rules<'a> {
     pub as_of: NaiveDate,
     pub edition: Edition,
     pub install: Install,
+    /// The release that clusters are judged under.
     pub rancher: Option<Version>,
+    /// Rancher's version as it is known, which at the start may be only its line.
+    pub stated_rancher: Option<Version>,
+    unplanned: Rc<[Unplanned]>,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(catalog: &'a Catalog, estate: &Estate, as_of: NaiveDate) -> Self {
-        let rancher = estate.rancher.as_ref();
-        let install = rancher.map(|rancher| rancher.install).unwrap_or_default();
-        Self { catalog, as_of, edition: estate.edition(), install, rancher: rancher.map(|it| it.version.clone()) }
+        let install = estate.rancher.as_ref().map(|rancher| rancher.install).unwrap_or_default();
+        let rancher = estate.rancher.as_ref().map(|rancher| rancher.version.clone());
+        let (edition, stated_rancher) = (estate.edition(), rancher.clone());
+        let mut rules = Self { catalog, as_of, edition, install, rancher, stated_rancher, unplanned: Rc::default() };
+        rules.unplanned = unplanned::of(estate, &rules).into();
+        rules.rancher = rules.assumed_patch(estate).or(rules.rancher);
+        rules
     }
 
     pub fn under(&self, rancher: &Version) -> Self {
-        Self { rancher: Some(rancher.clone()), ..*self }
+        let unplanned = Rc::clone(&self.unplanned);
+        Self { rancher: Some(rancher.clone()), stated_rancher: Some(rancher.clone()), unplanned, ..*self }
     }
 
-    /// A Rancher known only by its line is taken to be the oldest patch that admits the cluster, which allows least.
-    pub fn pinned_for(&self, state: &State) -> Self {
-        let Some(line) = self.rancher.as_ref().filter(|version| version.patch().is_none()) else { return self.clone() };
-        let patches = self.catalog.rancher_releases(line.minor()).iter().map(|release| self.under(&release.version));
-        let objects = |rules: &Self| Weight::of(|out| rules.judge_state(state, out)).max(Weight::Warning);
-        patches.min_by_key(objects).unwrap_or_else(|| self.clone())
+    /// A Rancher known only by its line is taken to be the oldest patch that suits the clusters best, which allows least.
+    fn assumed_patch(&self, estate: &Estate) -> Option<Version> {
+        let line = self.rancher.as_ref().filter(|version| version.patch().is_none())?.minor();
+        let states: HashSet<State> =
+            estate.clusters.iter().filter_map(|cluster| State::of(cluster, self).ok()).collect();
+        let objections = |patch: &&Version| {
+            let rules = self.under(patch);
+            let weights: Vec<Weight> = states.iter().map(|it| Weight::of(|out| rules.judge_state(it, out))).collect();
+            [Weight::Broken, Weight::Unverified].map(|weight| weights.iter().filter(|&&it| it == weight).count())
+        };
+        self.catalog.rancher_releases(line).iter().map(|release| &release.version).min_by_key(objections).cloned()
     }
 
     /// What is said of a cluster once, as it is found.
@@ -59,6 +78,7 @@ impl<'a> Rules<'a> {
         unknown::cluster(self, state, out);
         listing::start(self, state, out);
         cloud::start(self, state, out);
+        migration::start(state, out);
     }
 
     /// Whether a cluster may be as it is.
@@ -77,6 +97,7 @@ impl<'a> Rules<'a> {
             Move::Upgrade(target) => {
                 self.judge_target(state, target, out);
                 upgrade::patch_stop(self, state, target, out);
+                etcd::upgrade(self, state, target, out);
                 support::upgrade(self, state, out);
                 gates::upgrade(self, state, target, out);
             }
@@ -95,7 +116,9 @@ impl<'a> Rules<'a> {
     fn judge_target(&self, state: &State, target: &Version, out: &mut Objections) {
         upgrade::order(state, target, out);
         etcd::target(self, state, target, out);
-        self.judge_arrival(&State { version: target.clone(), ..state.clone() }, out);
+        let arrived = State { version: target.clone(), ..state.clone() };
+        listing::arrival(self, &arrived, out);
+        self.judge_arrival(&arrived, out);
     }
 
     /// Whether a cluster may be brought to this state, by an upgrade or by being built.
@@ -103,7 +126,6 @@ impl<'a> Rules<'a> {
         upgrade::published(self, state, out);
         cloud::arrival(self, state, out);
         range::arrival(self, state, out);
-        listing::arrival(self, state, out);
         windows::arrival(self, state, out);
         self.judge_state(state, out);
     }
@@ -112,11 +134,13 @@ impl<'a> Rules<'a> {
     pub fn judge_rancher(&self, out: &mut Objections) {
         rancher::start(self, out);
         unknown::rancher(self, out);
+        unplanned::judge(self, out);
     }
 
     /// Whether Rancher may move to `target`, its clusters aside.
     pub fn judge_hop(&self, target: &Version, out: &mut Objections) {
         rancher::hop(self, target, out);
+        unplanned::judge(&self.under(target), out);
         gates::hop(self, target, out);
     }
 

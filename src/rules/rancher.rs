@@ -16,6 +16,13 @@ impl<'a> Rules<'a> {
         self.obtainable_ranchers(line).filter(|it| !it.unconfirmed && it.reason_to_avoid(self.edition).is_none())
     }
 
+    /// The newest release of a line that is out and later than `version`, with why it is no target.
+    pub fn passed_over(&self, version: &Version, line: Minor) -> Option<(&'a RancherRelease, String)> {
+        let release = self.obtainable_ranchers(line).next_back().filter(|release| release.version > *version)?;
+        let cause = release.reason_to_avoid(self.edition).or(release.unconfirmed.then_some("it is unconfirmed"))?;
+        Some((release, format!("Rancher {} is newer, but is a target only when named: {cause}.", release.version)))
+    }
+
     /// The newest patch of a line, if only a subscription would get it.
     pub fn newer_with_prime(&self, version: &Version) -> Option<&'a RancherRelease> {
         let prime = Self { edition: Edition::Prime, ..self.clone() };
@@ -25,7 +32,7 @@ impl<'a> Rules<'a> {
 }
 
 pub fn start(rules: &Rules, out: &mut Objections) {
-    let Some(version) = &rules.rancher else { return };
+    let Some((version, assumed)) = rules.stated_rancher.as_ref().zip(rules.rancher.as_ref()) else { return };
     if let Some(first) =
         rules.catalog.tables.rancher_lines.first().filter(|first| version.minor().major < first.line.major)
     {
@@ -45,13 +52,13 @@ pub fn start(rules: &Rules, out: &mut Objections) {
         Stage::Commercial => remark(Weight::Note, "is a commercial build. It is judged as its release."),
         Stage::Released | Stage::Harvester(_) => {}
     }
-    let Some(release) = rules.catalog.rancher_release(version) else { return };
+    let Some(release) = rules.catalog.rancher_release(assumed) else { return };
     if rules.edition == Edition::Community && !release.is_for(rules.edition) {
         out.raise(Weight::Warning, Rule::PrimeOnly, Some(&release.basis), || {
-            format!("Rancher {version} is a Prime release, but the edition is community. With Prime, set the edition.")
+            format!("Rancher {assumed} is a Prime release, but the edition is community. With Prime, set the edition.")
         });
     }
-    if let Some(cause) = release.reason_to_avoid(rules.edition) {
+    if let Some(cause) = release.reason_to_avoid(rules.edition).filter(|_| version == assumed) {
         out.raise(Weight::Note, Rule::ReleaseToAvoid, Some(&release.basis), || {
             format!("Rancher {version} is one to avoid: {cause}.")
         });

@@ -115,9 +115,10 @@ pub fn upgrade(rules: &Rules, state: &State, out: &mut Objections) {
     let end = rules.catalog.distribution_end(state.distribution, state.has_windows());
     if let Some(end) = end.filter(|end| end.windows && end.eol.day < rules.as_of) {
         out.raise(Weight::Warning, Rule::WindowsNodeImages, None, || {
+            let how = rules.rancher.as_ref().map_or("", |_| ", through Rancher's API or YAML editor if its list does not show it");
             format!(
                 "Support for {} with Windows nodes ended on {}, and the newest patches have no Windows images. Set exactly \
-                 this release, through Rancher's API or YAML editor if its list does not show it.",
+                 this release{how}.",
                 state.distribution, end.eol
             )
         });

@@ -23,11 +23,10 @@ fn too_early(rules: &Rules, what: &dyn Display, released: Option<Date>, basis: &
 }
 
 pub fn rancher(rules: &Rules, out: &mut Objections) {
-    let Some(version) = &rules.rancher else { return };
-    let has_line = !rules.catalog.rancher_releases(version.minor()).is_empty();
-    if has_line && version.patch().is_none() {
+    let Some((version, assumed)) = rules.stated_rancher.as_ref().zip(rules.rancher.as_ref()) else { return };
+    if version != assumed {
         out.raise(Weight::Note, Rule::UnknownVersion, None, || {
-            format!("Rancher {version} names no patch, so the plan assumes the oldest that suits each cluster.")
+            format!("Rancher {version} names no patch, so the plan assumes {assumed}, the oldest that suits the clusters best.")
         });
     } else if rules.catalog.rancher_release(version).is_none() {
         out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {

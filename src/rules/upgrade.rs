@@ -72,7 +72,11 @@ pub fn published(rules: &Rules, state: &State, out: &mut Objections) {
     let (distribution, version) = (state.distribution, &state.version);
     match rules.catalog.release(version) {
         None => out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
-            format!("The catalog of {} has no {distribution} {version}.", rules.catalog.date())
+            format!(
+                "The catalog of {} has no {distribution} {version} that is out by {}.",
+                rules.catalog.date(),
+                rules.as_of
+            )
         }),
         Some(release) => {
             if let Some(cause) = rules.unobtainable(release) {

@@ -138,6 +138,8 @@ fn a_step_to_a_minor_that_its_cloud_has_retired_is_unverified() {
 fn a_gate_warns_on_the_step_that_it_guards() {
     for (arguments, gate, guarded) in [
         ("--rancher 2.11.1 --to-rancher 2.13", "rke1-templates", "2.12.3"),
+        ("--rancher 2.13.1 --edition prime --to-rancher 2.14", "prime-ingress", "2.13.8"),
+        ("--cluster rke2:1.33 --to-kubernetes 1.34", "etcd-stop", "v1.33.10+rke2r3"),
         ("--cluster k3s:1.31 --to-kubernetes 1.33", "traefik-3", "v1.32.13+k3s1"),
         ("--cluster k3s:1.34 --to-kubernetes 1.36", "cgroup-v1", "v1.35.7+k3s1"),
         (

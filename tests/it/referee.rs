@@ -236,6 +236,8 @@ impl Referee {
                 cluster.version.clone_from(&step.to);
             }
             Some(cluster) => {
+                let is_buildable = self.is_target(&estate.rancher, &step.to)
+                    || cluster.role != "provisioned" && self.release(&step.to).is_some();
                 let done = cluster.migration.as_ref().map_or(0, |(_, done)| *done);
                 require(
                     cluster.distribution == "rke1" && step.action == cluster.migration_steps()[done],
@@ -247,12 +249,7 @@ impl Referee {
                     migration: None,
                     ..cluster.clone()
                 };
-                require(
-                    distribution_of(&step.to) == "rke2"
-                        && self.is_target(&estate.rancher, &step.to)
-                        && to[1] == cluster.minor(),
-                    "an overlap",
-                )?;
+                require(distribution_of(&step.to) == "rke2" && is_buildable && to[1] == cluster.minor(), "an overlap")?;
                 require(self.admits(&estate.rancher, &new), "the successor is inside the rules")?;
                 *cluster = if done == 3 {
                     new

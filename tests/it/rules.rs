@@ -14,7 +14,9 @@ fn such_a_release_is_taken_when_it_is_named() {
     assert_eq!((only_one_out.verdict(), only_one_out.path()), ("supported", vec!["2.15.0"]));
     only_one_out.assert_finds("warning", "release-to-avoid", "no support matrix");
     assert_eq!(plan("--rancher 2.15.2 --to-rancher 2.16 --as-of 2026-12-25").verdict(), "unverified");
-    plan("--rancher 2.8.5 --to-rancher 2.8.10").assert_finds("error", "prime-only", "2.8.10");
+    let out_of_reach = plan("--rancher 2.8.2 --to-rancher 2.8.10");
+    assert_eq!(out_of_reach.path(), ["2.8.5"]);
+    out_of_reach.assert_finds("error", "prime-only", "2.8.10");
 }
 
 /// Kubernetes 1.34 ends on 2026-10-27, which is 73 days after the day of the tests.
@@ -199,4 +201,71 @@ fn a_step_to_an_inferred_release_says_so() {
 #[test]
 fn a_start_that_came_out_after_the_as_of_date_is_pointed_out() {
     plan("--rancher 2.7.9 --as-of 2022-01-01").assert_finds("warning", "published-release", "came out on 2023-10-16");
+}
+
+#[test]
+fn a_cluster_that_is_not_planned_still_bars_a_rancher_that_could_never_take_it() {
+    for (estate, last, rule) in [
+        ("--rancher 2.11.1 --cluster rke1:unknown", "2.11.3", "rke1-removed"),
+        ("--rancher 2.11.1 --local rke1:1.30:windows=unknown", "2.11.3", "rke1-removed"),
+        ("--rancher 2.6.9 --cluster rke1:unknown:windows=2019", "2.6.14", "kubernetes-range"),
+        ("--rancher 2.8.5 --cluster rke2:unknown:hold=1.27", "2.9.3", "kubernetes-range"),
+    ] {
+        let plan = plan(&format!("{estate} --to-rancher 2.12"));
+        assert_eq!((plan.verdict(), plan.path()), ("blocked", vec![last]), "{estate}");
+        plan.assert_finds("error", rule, "not planned");
+    }
+}
+
+#[test]
+fn a_successor_that_the_user_built_is_compared_with_the_old_cluster() {
+    for (fields, successor, severity, rule) in [
+        ("local = true", "1.28.15", "error", "move-rancher"),
+        ("hold = '1.25'", "1.28.15", "error", "hold"),
+        ("", "1.28.15", "warning", "rke1-overlap"),
+    ] {
+        let cluster = format!(
+            "name = 'a'\ndistribution = 'rke1'\nversion = '1.25.16'\n{fields}\nsuccessor.version = '{successor}'"
+        );
+        let plan = plan_of(&format!("rancher.version = '2.8.5'\n[[cluster]]\n{cluster}"), "- --goal leave-rke1");
+        plan.assert_finds(severity, rule, "successor");
+        assert_eq!(plan.0["overlaps"], serde_json::json!([]));
+    }
+    let linux_only = "[[cluster]]\nname = 'a'\ndistribution = 'rke1'\nversion = '1.22.10'\nwindows = 2019\nsuccessor.version = '1.22.10'";
+    plan_of(linux_only, "-").assert_finds("error", "rke1-migration", "no Windows nodes");
+}
+
+/// Rancher 2.6.0 lists no RKE2 1.21 later than 1.21.4.
+#[test]
+fn rancher_is_restored_onto_the_same_patch_whether_or_not_it_is_listed() {
+    let plan = plan("--rancher 2.6.0 --local rke1:v1.21.9-rancher1-2 --goal leave-rke1");
+    assert_eq!(plan.overlap(0), ["v1.21.9-rancher1-2", "v1.21.9+rke2r1"]);
+}
+
+#[test]
+fn a_rancher_without_a_patch_is_one_patch_for_the_whole_estate() {
+    // Kubernetes 1.27 needs 2.7.11, which is past the community's last.
+    let prime_implied = plan("--rancher 2.7 --local rke2:1.27 --to-rancher 2.8");
+    assert_eq!((prime_implied.verdict(), prime_implied.path()), ("supported", vec!["2.8.5"]));
+    prime_implied.assert_finds("warning", "prime-only", "2.7.11");
+    // A local 1.18 needs 2.6.6 or earlier, and 1.24 needs 2.6.7 or later.
+    assert_eq!(plan("--rancher 2.6 --local rke2:1.18 --cluster rke1:1.24").verdict(), "blocked");
+    let step = &plan("--rancher 2.6 --to-rancher 2.6").0["steps"][0];
+    assert_eq!([&step["from"], &step["to"]], ["2.6", "2.6.14"]);
+    assert!(step["skip_if_there"] == true && step.to_string().contains("1.20 to 1.24"));
+}
+
+#[test]
+fn a_newer_rancher_that_is_passed_over_is_named() {
+    plan("--rancher 2.14.3").assert_finds("note", "release-to-avoid", "2.15.0");
+    let plan = plan("--rancher 2.6.13 --to-rancher 2.7 --as-of 2023-07-06");
+    assert_eq!(plan.path(), ["2.7.4"]);
+    assert!(plan.steps()[0].to_string().contains("2.7.5 is newer"));
+}
+
+#[test]
+fn a_blocked_plan_blames_no_release_that_is_not_out() {
+    let plan = plan("--cluster rke2:v1.33.1+rke2r1 --as-of 2025-07-09 --to-kubernetes 1.34");
+    plan.assert_finds("error", "published-release", "no RKE2 1.34");
+    assert!(plan.findings("etcd-stop").is_empty());
 }

@@ -5,8 +5,10 @@ use strum::VariantNames;
 use super::form::{Form, Subject};
 use crate::catalog::Edition;
 use crate::error::{InputError, choose};
-use crate::estate::{Cluster, Datastore, Draft, Edit, FieldError, GoalName, Install, Key, Managed, Rancher, Roster};
-use crate::finding::Finding;
+use crate::estate::{
+    Cluster, Datastore, Draft, Edit, Estate, FieldError, GoalName, Install, Key, Managed, Rancher, Roster,
+};
+use crate::finding::{Finding, Severity};
 use crate::goal::Goal;
 use crate::plan;
 use crate::rules::{Objections, Rules, State};
@@ -69,8 +71,9 @@ impl Subject for RancherForm {
     }
 
     fn advice(&self, rancher: &Option<Rancher>, session: &Session) -> Option<Finding> {
-        let Rancher { version, edition, .. } = rancher.as_ref()?;
-        gravest(session, |out| Rules { edition: *edition, ..session.rules().under(version) }.judge_rancher(out))
+        let alone = Estate { rancher: rancher.clone(), ..Estate::default() };
+        let gravest = gravest(session, |out| Rules::new(session.catalog, &alone, session.as_of()).judge_rancher(out));
+        gravest.filter(|finding| finding.severity != Severity::Note)
     }
 
     fn submit(&self, rancher: Option<Rancher>, cx: &mut Context) {
@@ -164,9 +167,11 @@ impl Subject for ClusterForm {
     }
 
     fn advice(&self, cluster: &Cluster, session: &Session) -> Option<Finding> {
-        let rules = session.rules();
+        let alone =
+            Estate { rancher: session.estate().rancher.clone(), clusters: vec![cluster.clone()], ..Estate::default() };
+        let rules = Rules::new(session.catalog, &alone, session.as_of());
         let state = State::of(cluster, &rules).ok()?;
-        gravest(session, |out| rules.pinned_for(&state).judge_start(&state, out))
+        gravest(session, |out| rules.judge_start(&state, out))
     }
 
     fn submit(&self, cluster: Cluster, cx: &mut Context) {

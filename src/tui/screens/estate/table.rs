@@ -58,7 +58,7 @@ pub fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
 }
 
 fn rancher(rules: &Rules) -> Entry {
-    let Some(version) = &rules.rancher else {
+    let Some(version) = &rules.stated_rancher else {
         let cells = ["Rancher", "", "none", "", "", "", ""].map(String::from);
         return Entry { cells, ..Entry::judged(rules, Vec::new(), |_| {}, Default::default()) };
     };
@@ -87,9 +87,7 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
         cluster.hold.map(|hold| hold.to_string()).unwrap_or_default(),
     ];
     let mut entry = match state {
-        Ok(state) => {
-            Entry::judged(rules, rules.endings(&state), |out| rules.pinned_for(&state).judge_start(&state, out), cells)
-        }
+        Ok(state) => Entry::judged(rules, rules.endings(&state), |out| rules.judge_start(&state, out), cells),
         Err(left_out) => {
             let why = match left_out {
                 LeftOut::Embedded => "It moves with Rancher's Docker image.".into(),

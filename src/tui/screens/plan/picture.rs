@@ -39,7 +39,7 @@ pub struct Picture {
 impl Picture {
     pub fn of(cluster: &Cluster, plan: &Plan, rules: &Rules) -> Option<Self> {
         let start = State::of(cluster, rules).ok()?;
-        let (mut columns, mut overlap) = (vec![rules.rancher.clone()], None);
+        let (mut columns, mut overlap) = (vec![rules.stated_rancher.clone()], None);
         let mut track = vec![(0, (0, start.minor().number))];
         for step in plan.steps.iter().filter(|step| step.cluster.as_ref().is_none_or(|name| *name == cluster.name)) {
             let (_, (column, minor)) = track[track.len() - 1];

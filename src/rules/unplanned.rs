@@ -1,0 +1,52 @@
+//! A cluster that is left out of a plan still bars a Rancher that could not take it at any version.
+
+use std::collections::HashSet;
+
+use super::{LeftOut, Objections, Rules, State, Weight};
+use crate::estate::{Cluster, Estate};
+use crate::finding::Rule;
+use crate::text::list;
+use crate::version::Version;
+
+/// Every state that such a cluster could be in, or be upgraded to. There is at least one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Unplanned(Vec<State>);
+
+pub fn of(estate: &Estate, rules: &Rules) -> Vec<Unplanned> {
+    let possible = |cluster: &Cluster| {
+        let minors = rules.catalog.minors(cluster.distribution?).into_iter();
+        let minors =
+            minors.filter(|&minor| Some(minor) >= cluster.minor() && cluster.hold.is_none_or(|hold| minor <= hold));
+        let windows = Some(cluster.windows.clone().unwrap_or_default());
+        let at = |minor| Cluster {
+            version: Some(Version::from(minor)),
+            windows: windows.clone(),
+            successor: None,
+            ..cluster.clone()
+        };
+        let states: Vec<State> = minors.filter_map(|minor| State::of(&at(minor), rules).ok()).collect();
+        (!states.is_empty()).then_some(Unplanned(states))
+    };
+    let left_out = estate.clusters.iter().filter(|it| matches!(State::of(it, rules), Err(LeftOut::Because(_))));
+    let mut seen = HashSet::new();
+    left_out.filter_map(possible).filter(|it| seen.insert(it.clone())).collect()
+}
+
+pub fn judge(rules: &Rules, out: &mut Objections) {
+    let Some(rancher) = &rules.rancher else { return };
+    let is_barred = |state: &State| Weight::of(|out| rules.judge_state(state, out)) == Weight::Broken;
+    for Unplanned(states) in rules.unplanned.iter().filter(|it| it.0.iter().all(is_barred)) {
+        let (state, range) = (&states[0], rules.range_for(&states[0]));
+        let is_dropped = state.is_rke1() && range.is_some_and(|range| range.kubernetes.is_none());
+        let rule = if is_dropped { Rule::Rke1Removed } else { Rule::KubernetesRange };
+        out.raise(Weight::Broken, rule, range.map(|range| &range.basis), || {
+            let windows = state.has_windows().then(|| format!(" with Windows {} nodes", list(&state.windows, "and")));
+            let hold = state.hold.map(|hold| format!(" held at {hold}"));
+            let such: String = windows.into_iter().chain(hold).collect();
+            format!(
+                "Rancher {rancher} takes no {} cluster{such}, and one is among those not planned.",
+                state.distribution
+            )
+        });
+    }
+}
