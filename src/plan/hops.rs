@@ -38,7 +38,8 @@ fn is_newest(rules: &Rules, version: &Version) -> bool {
 fn order(graph: &Graph, rules: &Rules, from: &Version, to: &Version) -> Reason {
     let (line, edition) = (to.minor(), rules.edition);
     let which = if is_newest(rules, to) {
-        format!("{to} is the newest {edition} release of {line} that is fit to take.")
+        let save = rules.passed_over(to, line).map_or("", |_| ", of those that are confirmed and not to be avoided");
+        format!("{to} is the newest {edition} release of {line}{save}.")
     } else if graph.aim.rancher == Some(to) {
         format!("The goal names {to}.")
     } else if graph.aim.rancher.is_some_and(|named| named.minor() == line && named.patch().is_some()) {

@@ -60,8 +60,10 @@ impl<'a> Record<'a> {
         let ids: Vec<String> =
             on_steps().map(|(id, _)| id).collect::<BTreeSet<_>>().iter().map(usize::to_string).collect();
         let summary = on_steps().next().map(|(id, first)| {
-            let steps = if ids.len() == 1 { "step" } else { "steps" };
-            let text = format!("Do not rely on {steps} {}. At step {id}: {}", some_of(&ids, 8), first.text);
+            let text = match ids.len() {
+                1 => format!("Do not rely on step {id}. {}", first.text),
+                _ => format!("Do not rely on steps {}. At step {id}: {}", some_of(&ids, 8), first.text),
+            };
             Finding { text, ..first.clone().about(None, None) }
         });
         summary.into_iter().chain(unverified.into_iter().chain(others).map(|(_, finding)| finding)).collect()

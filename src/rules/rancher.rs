@@ -19,7 +19,7 @@ impl<'a> Rules<'a> {
     /// The newest release of a line that is out and later than `version`, with why it is no target.
     pub fn passed_over(&self, version: &Version, line: Minor) -> Option<(&'a RancherRelease, String)> {
         let release = self.obtainable_ranchers(line).next_back().filter(|release| release.version > *version)?;
-        let cause = release.reason_to_avoid(self.edition).or(release.unconfirmed.then_some("it is unconfirmed"))?;
+        let cause = release.unconfirmed.then_some("it is unconfirmed").or(release.reason_to_avoid(self.edition))?;
         Some((release, format!("Rancher {} is newer, but is a target only when named: {cause}.", release.version)))
     }
 

@@ -22,14 +22,26 @@ impl<'a> Ending<'a> {
 
     /// `Support for Rancher 2.6 ended on 2024-04-30`.
     pub fn describe(&self, today: NaiveDate) -> String {
-        let support = if self.is_standard { "Standard support" } else { "Support" };
-        let when = match (self.lifetime.end(), self.lifetime.is_over(today)) {
+        format!(
+            "{} for {} {}",
+            if self.is_standard { "Standard support" } else { "Support" },
+            self.what,
+            self.when(today)
+        )
+    }
+
+    /// `Rancher 2.6, whose support ended on 2024-04-30`.
+    fn named(&self, today: NaiveDate) -> String {
+        format!("{}, whose {}support {}", self.what, if self.is_standard { "standard " } else { "" }, self.when(today))
+    }
+
+    fn when(&self, today: NaiveDate) -> String {
+        match (self.lifetime.end(), self.lifetime.is_over(today)) {
             (Some(end), Some(true)) => format!("ended {}", end.when()),
             (Some(end), _) => format!("ends {}", end.when()),
             (None, Some(true)) => "has ended".into(),
             (None, _) => "ends on a day that is not known".into(),
-        };
-        format!("{support} for {} {when}", self.what)
+        }
     }
 }
 
@@ -85,7 +97,7 @@ impl<'a> Rules<'a> {
             self.distribution_ending(state).filter(|it| it.lifetime.is_over(self.as_of) == Some(false))
         {
             out.raise(Weight::Warning, Rule::EndOfLife, ending.lifetime.basis(), || {
-                format!("The cluster stays on {}. {}.", state.distribution, ending.describe(self.as_of))
+                format!("The cluster stays on {}.", ending.named(self.as_of))
             });
         }
     }
@@ -104,7 +116,7 @@ impl<'a> Rules<'a> {
                 (None, None) => Weight::Note,
             };
             out.raise(weight, Rule::EndOfLife, ending.lifetime.basis(), || {
-                format!("{}, and the plan ends on it.", ending.describe(self.as_of))
+                format!("The plan ends with {}.", ending.named(self.as_of))
             });
         }
     }

@@ -46,6 +46,11 @@ impl Cursor {
         };
     }
 
+    /// Scrolls so that as many as fit of `rows`, from the selected one down, are in sight.
+    pub fn reveal(&mut self, rows: usize) {
+        self.first_shown = self.first_shown.max((self.index + rows).saturating_sub(self.area.height.into()));
+    }
+
     pub fn row_at(&self, at: Position) -> Option<usize> {
         let row = self.area.contains(at).then(|| self.first_shown + usize::from(at.y - self.area.y));
         row.filter(|&row| row < self.length)

@@ -116,7 +116,8 @@ impl View for Matrices {
             .layout(&Layout::vertical([Constraint::Length(session.estate().is_empty().into()), Constraint::Fill(1)]));
         let list_width = if area.width >= WIDE { LIST_WIDTH } else { 0 };
         let [list_area, rest] = rest.layout(&Layout::horizontal([Constraint::Length(list_width), Constraint::Fill(1)]));
-        let summary_height = (rest.height / 4).clamp(4, 14);
+        let unused = rest.height.saturating_sub(self.sheet.as_ref().map_or(0, Sheet::height));
+        let summary_height = (rest.height / 4).clamp(4, 14).max(unused);
         let [sheet_area, summary_area] =
             rest.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(summary_height)]));
         (self.welcome_area, self.list_area, self.summary_area) = (welcome_area, list_area, summary_area);

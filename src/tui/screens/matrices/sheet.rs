@@ -142,6 +142,7 @@ impl Sheet {
         }
         self.list_rows();
         self.rows.index = self.places.iter().position(|place| place.row == row).unwrap_or_default();
+        self.rows.reveal(self.places.iter().filter(|place| place.row == row).count());
     }
 
     pub fn step(&mut self, motion: Motion) {
@@ -162,6 +163,11 @@ impl Sheet {
             return Some(false);
         };
         Some(std::mem::replace(&mut self.column, column) == column && is_same_row)
+    }
+
+    /// The height at which no row is out of sight: the rows, the heading, two lines of legend and the box.
+    pub fn height(&self) -> u16 {
+        widgets::cells(self.places.len() + 5)
     }
 
     pub fn arrange(&mut self, area: Rect) {

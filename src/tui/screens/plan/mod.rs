@@ -111,7 +111,9 @@ impl Steps {
             self.open.remove(&key);
             self.open.extend(is_open.then(|| key.clone()));
             self.selected = Some(key);
+            let rows = 1 + steps.len();
             self.list(plan, cx);
+            self.cursor.reveal(if is_open { rows } else { 1 });
         }
     }
 
@@ -202,7 +204,7 @@ impl Keyed for Steps {
                 let compose = move |width, cx: &Context| {
                     cx.session
                         .plan()
-                        .map(|plan| why::lines(&row, plan, &remarks, width, Depth::Details))
+                        .map(|plan| why::lines(&row, plan, &remarks, width, Depth::Whole))
                         .unwrap_or_default()
                 };
                 cx.open(Reader::new(title, compose));
@@ -243,7 +245,11 @@ impl View for Steps {
         let inside = widgets::inside(self.list_area);
         self.cursor.arrange(self.rows.len(), inside);
         self.columns = Columns::new(plan, self.widest_name, inside.width.into());
-        self.why = why::lines(self.row(), plan, &self.remarks, widgets::inside(self.why_area).width, Depth::Pane);
+        let room = widgets::inside(self.why_area);
+        let lines = |depth| why::lines(self.row(), plan, &self.remarks, room.width, depth);
+        self.why = Some(lines(Depth::Sourced))
+            .filter(|it| it.len() <= room.height.into())
+            .unwrap_or_else(|| lines(Depth::Brief));
     }
 
     fn draw(&self, frame: &mut Frame, cx: &Context) {

@@ -89,7 +89,7 @@ impl Picture {
     /// `step` is the id of the step after which the cluster's place is marked, and kept in sight.
     pub fn draw(&self, frame: &mut Frame, area: Rect, step: usize) {
         let shaded = if self.columns[0].is_some() { " in range " } else { " in support " };
-        let mut legend = vec![Span::styled(" ░", theme::GOOD), Span::raw(shaded)];
+        let mut legend = vec![Span::styled(" ░", theme::GOOD.not_dim()), Span::raw(shaded)];
         legend.extend(self.overlap.map(|_| Span::styled("◆ RKE1 → RKE2 ", theme::OVERLAP.not_dim())));
         let title = format!("Path of {}", self.cluster);
         let axes = Line::from(" Kubernetes ↑  Rancher → ").right_aligned();
@@ -158,7 +158,7 @@ impl Picture {
                 }
                 let rows = if self.in_range.contains(&(column, minor + 1)) { row_height } else { 1 };
                 for (x, up) in (left..left + cell_width).flat_map(|x| (0..rows).map(move |up| (x, up))) {
-                    plot.put(frame, (x.into(), y - i32::from(up)), "░", theme::GOOD.dim());
+                    plot.put(frame, (x.into(), y - i32::from(up)), "░", theme::GOOD);
                 }
             }
         }

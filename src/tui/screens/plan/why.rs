@@ -9,16 +9,18 @@ use crate::text::some_of;
 use crate::tui::theme;
 use crate::tui::widgets::{self, Lines};
 
-/// The pane beside the steps names a few clusters and remarks; the details name them all, with sources.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    Pane,
-    Details,
+    /// A few of the clusters and remarks.
+    Brief,
+    /// The same, with sources.
+    Sourced,
+    Whole,
 }
 
 impl Depth {
     fn most(self) -> usize {
-        if self == Self::Pane { 12 } else { usize::MAX }
+        if self == Self::Whole { usize::MAX } else { 12 }
     }
 }
 
@@ -33,7 +35,7 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
     let said = |remarks: &[Remark]| -> Lines {
         let remark = |Remark { finding, clusters }: &Remark| {
             let about = if clusters.is_empty() { String::new() } else { some_of(clusters, depth.most()) + ": " };
-            widgets::finding(finding, &about, width, depth == Depth::Details)
+            widgets::finding(finding, &about, width, depth >= Depth::Sourced)
         };
         remarks.iter().take(depth.most()).flat_map(remark).collect()
     };
@@ -45,7 +47,7 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
         [_] => widgets::wrapped(&step.text, theme::STRONG, width),
         like => {
             let names: Vec<String> = like.iter().map(|&index| plan.steps[index].subject().into()).collect();
-            let heading = format!("{}. For the first: {}", some_of(&names, depth.most().min(names.len())), step.text);
+            let heading = format!("{}. For the first: {}", some_of(&names, depth.most()), step.text);
             widgets::wrapped(&heading, theme::STRONG, width)
         }
     };
@@ -54,14 +56,14 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
     }
     lines.extend(said(remarks.on(step)));
     for reason in step.reasons.iter() {
-        let doubt = if depth == Depth::Details {
+        let doubt = if depth >= Depth::Sourced {
             format!(" ({})", reason.confidence)
         } else {
             outline::doubt(Some(reason.confidence))
         };
-        lines.extend((depth == Depth::Details).then(Line::default));
+        lines.extend((depth >= Depth::Sourced).then(Line::default));
         lines.extend(widgets::led("• ".into(), &format!("{}{doubt}", reason.text), theme::PLAIN, width));
-        if depth == Depth::Details {
+        if depth >= Depth::Sourced {
             lines.extend(widgets::led("  ".into(), &reason.source, theme::FAINT, width));
         }
     }
