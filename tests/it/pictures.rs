@@ -11,7 +11,7 @@ use crate::user::User;
 
 /// Each a name, a size and the keys that lead there.
 const PICTURES: [(&str, u16, u16, &str); 3] = [
-    ("plan", 120, 36, "o<Enter>g<Up><Up><Enter>jjjjjjjjjjj"),
+    ("plan", 120, 36, "o<Enter>g<Up><Up><Enter>jjjjjjjjjj"),
     ("matrices", 120, 24, "o<Enter>1moverlap-windows<Enter><Up><Right><Right><Right>"),
     ("estate", 120, 19, "o<Down><Enter>2jjj"),
 ];
