@@ -176,3 +176,62 @@ fn passing_through(lines: &BTreeSet<Minor>, minors: &BTreeSet<Minor>, out: &mut 
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::Catalog;
+    use crate::estate::Estate;
+    use crate::finding::Severity;
+    use crate::plan::{Action, members};
+
+    /// Replays upgrades that the search would never make. Those to 2.x are Rancher's, and the rest the cluster's.
+    fn errors(rancher: &str, cluster: &str, targets: &[&str]) -> Vec<(String, usize)> {
+        let catalog = Catalog::embedded();
+        let text = format!("rancher.version = '{rancher}'\ncluster = [{{ name = 'a', {cluster} }}]");
+        let estate = Estate::parse(&text, &catalog).unwrap();
+        let rules = Rules::new(&catalog, &estate, "2026-08-15".parse().unwrap());
+        let mut verifier = Verifier::start(rules.clone(), members::enrol(&rules, &estate).0);
+        for (id, target) in (1..).zip(targets) {
+            let version: Version = target.parse().unwrap();
+            let (cluster, effect) = match version.distribution() {
+                Some(it) => (Some("a".into()), Effect::Cluster(Move::Upgrade(version.clone()), it, version.minor())),
+                None => (None, Effect::Rancher(version)),
+            };
+            let step = Step::new(Action::UpgradeCluster, &"", target, String::new(), Vec::new());
+            verifier.replay(&Step { id, cluster, effect, ..step });
+        }
+        let errors = verifier.record.findings.into_iter().filter(|it| it.severity == Severity::Error);
+        errors.map(|finding| (finding.rule, finding.step.unwrap())).collect()
+    }
+
+    #[test]
+    fn each_kind_of_wrong_step_is_caught_at_that_step() {
+        let rke2 = |version: &str| format!("distribution = 'rke2', version = '{version}'");
+        let windows = "distribution = 'rke1', version = '1.21', windows = 2019".to_owned();
+        let rke1 = "distribution = 'rke1', version = '1.32', local = true".to_owned();
+        for (rancher, cluster, targets, rule) in [
+            ("2.9.3", rke2("1.27"), &["v1.29.15+rke2r1"][..], "one-minor"),
+            ("2.9.3", rke2("v1.28.15+rke2r1"), &["v1.27.16+rke2r2"], "one-minor"),
+            ("2.9.1", rke2("1.30"), &["2.10.3"], "rancher-order"),
+            ("2.9.1", rke2("1.30"), &["2.9.3", "2.11.3"], "rancher-order"),
+            ("2.9.3", rke2("1.27"), &["2.10.3"], "kubernetes-range"),
+            ("2.9.3", rke2("1.30"), &["2.9.12"], "prime-only"),
+            ("2.9.3", rke2("1.27") + ", hold = '1.27'", &["v1.28.15+rke2r1"], "hold"),
+            ("2.9.3", rke2("1.27"), &["v1.28.99+rke2r1"], "published-release"),
+            ("2.11.3", rke2("v1.31.7+rke2r1"), &["2.12.3"], "listed-release"),
+            ("2.13.3", rke2("v1.33.6+rke2r1"), &["v1.33.11+rke2r1"], "etcd-stop"),
+            ("2.6.14", windows, &["v1.22.17-rancher1-2"], "windows-node-images"),
+            ("2.11.3", rke1, &["2.12.3"], "rke1-removed"),
+        ] {
+            assert_eq!(errors(rancher, &cluster, targets), [(rule.to_owned(), targets.len())], "{targets:?}");
+        }
+    }
+
+    #[test]
+    fn a_chart_is_refused_by_a_local_cluster_that_is_too_new_for_it() {
+        let errors =
+            errors("2.11.1", "distribution = 'rke2', version = '1.32', local = true", &["v1.33.1+rke2r1", "2.11.3"]);
+        assert!(errors.contains(&("chart-ceiling".into(), 2)), "{errors:?}");
+    }
+}

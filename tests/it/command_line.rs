@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-use crate::support::{AS_OF, plan, ranchpath, text, undated};
+use crate::support::{AS_OF, plan, plan_of, ranchpath, text, undated};
 
 fn printed(arguments: &str) -> String {
     text(&ranchpath(&format!("{arguments} --as-of {AS_OF}")).assert().success().get_output().stdout)
@@ -186,4 +186,11 @@ fn the_readmes_plan_is_what_its_command_prints() {
     for shown in lines.filter(|line| *line != "…") {
         assert!(printed.any(|line| line == shown), "{shown}");
     }
+}
+
+#[test]
+fn the_manuals_estate_has_a_plan() {
+    let example = include_str!("../../docs/estate.md").split("```").nth(1).unwrap().strip_prefix("toml").unwrap();
+    let plan = plan_of(example, "-");
+    assert_eq!((plan.verdict(), plan.overlap(0)[1]), ("supported", "v1.22.10+rke2r2"));
 }

@@ -89,3 +89,39 @@ fn clusters_in_any_layout_can_be_changed() {
         assert_eq!(Estate::parse(&text, &catalog).unwrap().clusters, expected);
     }
 }
+
+#[test]
+fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
+    let catalog = Catalog::embedded();
+    let (a, b) =
+        ("name = 'a', distribution = 'rke1', version = '1.22'", "name = 'b', distribution = 'k3s', version = '1.22'");
+    let lines = |fields: &str| fields.replace(", ", "\n");
+    let (tall_a, tall_b, successor) = (lines(a), lines(b), "[cluster.successor]\nversion = '1.22.10'");
+    for text in [
+        format!("rancher.version = '2.6.14'\nplan.goal = 'latest'\ncluster = [{{ {a} }}, {{ {b} }}]"),
+        format!("rancher = {{ version = '2.6.14' }}\ncluster = [\n{{ {a} }}, # a\n{{ {b} }} # b\n]"),
+        format!("[[cluster]]\n{tall_a}\n{successor}\n[rancher]\nversion = '2.6.14'\n[[cluster]]\n{tall_b}"),
+        format!("# x\n[[cluster]]\n{tall_a}\n[plan]\ngoal = 'latest'\n{successor}\n[[cluster]]\n{tall_b}\n# end"),
+    ] {
+        let before = Estate::parse(&text, &catalog).unwrap();
+        let rancher = Draft::default().with(Key::Version, Some("2.7.1")).rancher().ok();
+        let other = cluster("c=eks:1.23:hold=1.25", &catalog);
+        let edits =
+            [Edit::Rancher(None), Edit::Rancher(rancher), Edit::Goal(Goal::LeaveRke1), Edit::Add(other.clone())];
+        for edit in edits
+            .into_iter()
+            .chain([0, 1].into_iter().flat_map(|it| [Edit::Remove(it), Edit::Replace(it, other.clone())]))
+        {
+            let mut expected = before.clone();
+            match edit.clone() {
+                Edit::Rancher(rancher) => expected.rancher = rancher,
+                Edit::Goal(goal) => expected.intent.goal = Some(goal),
+                Edit::Add(cluster) => expected.clusters.push(cluster),
+                Edit::Replace(index, cluster) => expected.clusters[index] = cluster,
+                Edit::Remove(index) => drop(expected.clusters.remove(index)),
+            }
+            let edited = edit.apply(&text, &before).unwrap();
+            assert_eq!(Estate::parse(&edited, &catalog), Ok(expected), "{edit:?} gave\n{edited}");
+        }
+    }
+}
