@@ -51,6 +51,11 @@ impl<'a> Lifetime<'a> {
         }
     }
 
+    /// Whether support is known to have ended before `day`.
+    pub fn has_ended(self, day: NaiveDate) -> bool {
+        self.is_over(day) == Some(true)
+    }
+
     pub fn end(self) -> Option<Date> {
         match self {
             Self::Ends(end, _) => Some(end),

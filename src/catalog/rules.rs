@@ -4,7 +4,7 @@ use serde::Deserialize;
 use strum::Display;
 
 use super::{Basis, Catalog};
-use crate::finding::Rule;
+use crate::finding::{Finding, Rule, Severity};
 use crate::version::{Distribution, Minor, Version};
 
 #[derive(Debug, Deserialize)]
@@ -52,6 +52,20 @@ pub enum Audience {
 }
 
 impl Catalog {
+    /// `basis`, or else the rule's own source.
+    pub(crate) fn grounds<'a>(&'a self, rule: Rule, basis: Option<&'a Basis>) -> Option<&'a Basis> {
+        basis.or_else(|| self.rule(rule).map(|row| &row.basis))
+    }
+
+    /// The finding with the source and confidence of `basis`.
+    pub(crate) fn cite(&self, finding: Finding, basis: Option<&Basis>) -> Finding {
+        Finding { source: basis.map(|it| self.address(it)), confidence: basis.map(|it| it.confidence), ..finding }
+    }
+
+    pub(crate) fn note(&self, rule: Rule, basis: Option<&Basis>, text: String) -> Finding {
+        self.cite(Finding::new(Severity::Note, rule, text), self.grounds(rule, basis))
+    }
+
     pub(crate) fn rule(&self, rule: Rule) -> Option<&RuleSource> {
         self.tables.rules.iter().find(|row| row.id == rule)
     }

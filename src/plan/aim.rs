@@ -72,14 +72,13 @@ impl<'a> Aim<'a> {
 
     /// The same for a cluster.
     pub fn shortfall(&self, rules: &Rules, state: &State) -> u32 {
-        let has_ended = |lifetime: Lifetime, day| lifetime.is_over(day) == Some(true);
-        let has_to_leave = |day| rules.distribution_ending(state).is_some_and(|ending| has_ended(ending.lifetime, day));
+        let has_to_leave = |day| rules.distribution_ending(state).is_some_and(|ending| ending.lifetime.has_ended(day));
         let own = match (self.goal, self.through) {
             (Goal::Latest, _) => has_to_leave(rules.as_of).into(),
             (Goal::LeaveRke1, _) => state.is_rke1().into(),
             (_, Some(day)) => {
                 let windows =
-                    state.windows.iter().any(|release| has_ended(rules.catalog.windows_lifetime(release), day));
+                    state.windows.iter().any(|release| rules.catalog.windows_lifetime(release).has_ended(day));
                 let lifetime = |minor| rules.catalog.cluster_lifetime(state.distribution, minor);
                 u32::from(has_to_leave(day)) + u32::from(windows) + self.minors_out_of_support(state.minor(), lifetime)
             }
@@ -92,11 +91,11 @@ impl<'a> Aim<'a> {
     fn minors_out_of_support<'c>(&self, first: Minor, lifetime: impl Fn(Minor) -> Lifetime<'c>) -> u32 {
         let Some(day) = self.through else { return 0 };
         let minors = successors(Some(first), |minor| Some(minor.next()).filter(|next| next != minor));
-        minors.take_while(|&minor| lifetime(minor).is_over(day) == Some(true)).map(|_| 1).sum()
+        minors.take_while(|&minor| lifetime(minor).has_ended(day)).map(|_| 1).sum()
     }
 }
 
-/// Refuses a goal that names nothing in the estate, or that everything is past.
+/// Refuses a goal that names a Rancher where there is none, or that everything is past.
 pub fn require_ahead(rules: &Rules, estate: &Estate, goal: &Goal) -> Result<(), InputError> {
     let Goal::Versions(targets) = goal else { return Ok(()) };
     let rancher = match (&targets.rancher, &rules.stated_rancher) {

@@ -20,18 +20,20 @@ pub struct Link {
 pub struct Chain {
     /// From the start to where the goal is met, or is nearest.
     pub stops: Vec<StopId>,
-    /// Unless the goal was met: as far as Rancher can go, and the release or line that it cannot go on to.
+    /// Unless the goal was met: as far as Rancher can go, and the release that it cannot go on to.
     pub dead_end: Option<(Link, Option<Version>)>,
 }
 
 pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
     let reachable = kinds.iter().map(|&kind| graph.reach(Graph::START, vec![kind])).collect();
     let mut links = vec![Link { stop: Graph::START, reachable }];
+    let mut checked = 0;
     let refused = loop {
-        if let Some(end) = links.iter().position(|link| meets_goal(graph, link)) {
+        if let Some(end) = (checked..links.len()).find(|&index| meets_goal(graph, &links[index])) {
             return Chain { stops: links[..=end].iter().map(|link| link.stop).collect(), dead_end: None };
         }
-        let last = &links[links.len() - 1];
+        checked = links.len();
+        let last = &links[checked - 1];
         let Some(target) = next_target(graph, last.stop) else { break None };
         let patches = candidates(graph, &target);
         let reaches_target = |graph: &Graph, link: &Link| graph.rules(link.stop).rancher.as_ref() == Some(&target);

@@ -86,15 +86,17 @@ impl<'a> Graph<'a> {
         if let Some(step) = state.next_migration_move() {
             return vec![step];
         }
-        let minor = match rules.newest_usable(state, state.minor()) {
-            Some(_patch_stop) => Some(state.minor()),
-            None => Some(state.minor().next()).filter(|&next| self.aim.kubernetes.is_none_or(|last| next <= last)),
-        };
-        let candidates = |minor| {
+        // The patch stop comes before the next minor.
+        let newest = rules.newest_usable(state, state.minor()).or_else(|| {
+            let next = state.minor().next();
+            self.aim.kubernetes.is_none_or(|last| next <= last).then(|| rules.newest_usable(state, next)).flatten()
+        });
+        let with_alternatives = |newest: Version| {
+            let minor = newest.minor();
             let in_common = state.is_rke1().then(|| rules.newest_in_common(state, minor)).flatten();
-            [rules.newest_usable(state, minor), rules.newest_lasting(state, minor), in_common]
+            [Some(newest), rules.newest_lasting(state, minor), in_common]
         };
-        let mut targets: Vec<Version> = minor.into_iter().flat_map(candidates).flatten().collect();
+        let mut targets: Vec<Version> = newest.into_iter().flat_map(with_alternatives).flatten().collect();
         targets.dedup();
         let provision = state.is_rke1().then(|| rules.provision(state)).flatten();
         let replacements = state.windows.iter().filter_map(|from| {

@@ -27,7 +27,7 @@ use crate::error::InputError;
 use crate::estate::Estate;
 use crate::finding::{Finding, Rule, Severity};
 use crate::goal::{Goal, Route};
-use crate::rules::{Objections, Rules, Weight};
+use crate::rules::Rules;
 use crate::version::{Minor, Version};
 
 /// The version of the JSON that a plan serializes to.
@@ -163,7 +163,7 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
     // What stops an open-ended goal is worth knowing, but is no failure.
     let gravest = if verdict == Verdict::Blocked { Severity::Error } else { Severity::Warning };
     let obstacles = found.obstacles.into_iter().map(|cause| Finding { severity: cause.severity.max(gravest), ..cause });
-    let reminder = back_up(catalog).filter(|_| !found.steps.is_empty());
+    let reminder = (!found.steps.is_empty()).then(|| back_up(catalog));
     let mut findings: Vec<Finding> = remarks.into_iter().chain(reminder).chain(verified).chain(obstacles).collect();
     findings.sort_by_key(|finding| finding.severity);
 
@@ -182,9 +182,7 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
     })
 }
 
-fn back_up(catalog: &Catalog) -> impl Iterator<Item = Finding> {
+fn back_up(catalog: &Catalog) -> Finding {
     let text = "Back up before every step. A rollback is a restore: changing the version back is unsupported.";
-    Objections::worded(catalog, |out| out.raise(Weight::Note, Rule::BackUp, None, || text.into()))
-        .into_iter()
-        .map(|it| it.finding)
+    catalog.note(Rule::BackUp, None, text.into())
 }

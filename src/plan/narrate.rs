@@ -14,7 +14,7 @@ use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
 /// A reason that rests on `basis`, or else on the rule's own source.
 pub fn reason(catalog: &Catalog, rule: Rule, basis: Option<&Basis>, text: impl Into<String>) -> Reason {
-    let basis = basis.or_else(|| catalog.rule(rule).map(|row| &row.basis));
+    let basis = catalog.grounds(rule, basis);
     Reason {
         rule: rule.to_string(),
         text: text.into(),
@@ -85,10 +85,8 @@ impl Narrator<'_> {
 
     /// What the next Rancher has against the cluster as it is, by any of these rules.
     fn deadline(&self, rules: &[Rule]) -> Option<Reason> {
-        let objections = Objections::worded(self.rules.catalog, |out| {
-            self.next.into_iter().for_each(|next| next.judge_passenger(self.state, out))
-        });
-        let mut barring = objections.into_iter().filter(|it| it.weight.stops_search()).map(|it| it.finding);
+        let next = self.next?;
+        let mut barring = Objections::barring(next.catalog, |out| next.judge_passenger(self.state, out));
         let finding = barring.find(|finding| rules.iter().any(|&rule| finding.is(rule)))?;
         let text = format!("This has to come before Rancher moves. {}", finding.text);
         Some(Reason { rule: finding.rule, text, source: finding.source?, confidence: finding.confidence? })

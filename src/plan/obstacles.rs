@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use super::chain::Link;
 use super::graph::{Graph, StateId};
-use crate::catalog::RancherRelease;
 use crate::finding::{Finding, Rule, Severity};
-use crate::rules::{Move, Objections, Rules, State, Weight};
+use crate::rules::{Move, Objections, Rules, State};
 use crate::version::{Distribution, Version};
 
 /// The causes that concern Rancher itself, and those of each kind of cluster.
@@ -44,12 +43,9 @@ pub fn find(graph: &mut Graph, last: &Link, refused: Option<&Version>, ends: &[S
         }
         (None, Some(now)) if aim.is_open_ended() => {
             let newest = [now.minor().next(), now.minor()].into_iter().find_map(|line| rules.passed_over(now, line));
-            let note = |(release, text): (&RancherRelease, String)| {
-                Objections::worded(rules.catalog, |out| {
-                    out.raise(Weight::Note, Rule::ReleaseToAvoid, Some(&release.basis), || text)
-                })
-            };
-            rancher.extend(newest.into_iter().flat_map(note).map(|it| it.finding));
+            rancher.extend(
+                newest.map(|(release, text)| rules.catalog.note(Rule::ReleaseToAvoid, Some(&release.basis), text)),
+            );
         }
         (None, Some(now)) if is_newer_rancher_wanted => rancher.push(no_newer_rancher(graph, &rules, now)),
         _ => {}
@@ -59,8 +55,7 @@ pub fn find(graph: &mut Graph, last: &Link, refused: Option<&Version>, ends: &[S
 
 /// The objections that the search obeys, as errors.
 fn bars(rules: &Rules, judge: impl FnOnce(&mut Objections)) -> Vec<Finding> {
-    let barring = Objections::worded(rules.catalog, judge).into_iter().filter(|it| it.weight.stops_search());
-    barring.map(|it| Finding { severity: Severity::Error, ..it.finding }).collect()
+    Objections::barring(rules.catalog, judge).map(|finding| Finding { severity: Severity::Error, ..finding }).collect()
 }
 
 fn introduced(opening: &str, findings: Vec<Finding>) -> Vec<Finding> {

@@ -115,8 +115,7 @@ impl<'a> Verifier<'a> {
         let catalog = self.rules.catalog;
         self.record.add(&Objections::worded(catalog, |out| self.rules.judge_hop(target, out)), None, Some(id));
         let line = self.rules.rancher.as_ref().map(Version::minor).filter(|&line| line < target.minor());
-        self.ended_lines
-            .extend(line.filter(|&line| catalog.rancher_lifetime(line).is_over(self.rules.as_of) == Some(true)));
+        self.ended_lines.extend(line.filter(|&line| catalog.rancher_lifetime(line).has_ended(self.rules.as_of)));
         self.rules = self.rules.under(target);
         self.judged.clear();
         self.record
@@ -128,8 +127,7 @@ impl<'a> Verifier<'a> {
         let after = state.after(step);
         let before = std::mem::replace(state, after);
         let objections = self.judged.entry((before, step.clone())).or_insert_with_key(|(before, step)| {
-            if before.minor() < state.minor() && rules.minor_ending(before).lifetime.is_over(rules.as_of) == Some(true)
-            {
+            if before.minor() < state.minor() && rules.minor_ending(before).lifetime.has_ended(rules.as_of) {
                 self.ended_minors.insert(before.minor());
             }
             Objections::worded(rules.catalog, |out| rules.judge_move(before, step, out))

@@ -49,10 +49,15 @@ impl<'a> Objections<'a> {
         objections.worded.map(|(_, worded)| worded).unwrap_or_default()
     }
 
+    /// The objections that the search obeys, in words.
+    pub fn barring(catalog: &'a Catalog, judge: impl FnOnce(&mut Objections)) -> impl Iterator<Item = Finding> {
+        Self::worded(catalog, judge).into_iter().filter(|it| it.weight.stops_search()).map(|it| it.finding)
+    }
+
     /// Objects on the strength of `basis`, or else of the rule's own source.
     pub fn raise(&mut self, weight: Weight, rule: Rule, basis: Option<&Basis>, text: impl FnOnce() -> String) {
-        let own = self.worded.as_ref().and_then(|(catalog, _)| catalog.rule(rule)).map(|row| &row.basis);
-        self.raise_as(weight, rule.into(), basis.or(own), text);
+        let grounds = self.worded.as_ref().and_then(|&(catalog, _)| catalog.grounds(rule, basis));
+        self.raise_as(weight, rule.into(), grounds, text);
     }
 
     pub(super) fn raise_as(&mut self, weight: Weight, id: &str, basis: Option<&Basis>, text: impl FnOnce() -> String) {
@@ -63,11 +68,6 @@ impl<'a> Objections<'a> {
             Weight::Warning | Weight::Unverified | Weight::Advice => Severity::Warning,
             Weight::Broken => Severity::Error,
         };
-        let finding = Finding {
-            source: basis.map(|basis| catalog.address(basis)),
-            confidence: basis.map(|basis| basis.confidence),
-            ..Finding::new(severity, id, text())
-        };
-        worded.push(Objection { weight, finding });
+        worded.push(Objection { weight, finding: catalog.cite(Finding::new(severity, id, text()), basis) });
     }
 }

@@ -41,7 +41,7 @@ impl Reader {
         }
     }
 
-    /// The first section stands beside the others where there is room.
+    /// Each section goes into the shortest of as many columns as fit.
     pub fn help(sections: &[(&str, Vec<Label>)]) -> Self {
         const KEYS: usize = 10;
         const COLUMN: usize = 38;
