@@ -201,6 +201,17 @@ fn like_steps_fold_into_a_row_that_opens() {
 }
 
 #[test]
+fn a_fold_hides_no_warning() {
+    let cluster = |name: &str, more: &str| {
+        format!("[[cluster]]\nname = '{name}'\ndistribution = 'rke2'\nversion = '1.28.15'\n{more}\n")
+    };
+    let clusters =
+        [cluster("a", ""), cluster("b", ""), cluster("windows", "managed = 'imported'\nwindows = 2019")].concat();
+    let (mut user, ..) = with_file(&format!("rancher.version = '2.9.3'\nplan.to_kubernetes = '1.29'\n{clusters}"));
+    user.sees("▸ 2 clusters").press("<End>").sees("Rancher does not upgrade the");
+}
+
+#[test]
 fn a_step_is_copied_through_the_terminal() {
     let mut user = User::example("rke1-windows");
     // The Base64 of `- [ ] **Step 1.** Upgrade R`.

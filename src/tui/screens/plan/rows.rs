@@ -41,12 +41,12 @@ impl Row {
 }
 
 /// `open` holds the key of the first step of each fold that is open.
-pub fn of(plan: &Plan, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
+pub fn of(plan: &Plan, remarks: &Remarks, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
     let mut rows = vec![Row::Remarks];
     for (heading, steps) in outline::by_line(plan) {
         let start = rows.len();
         for stop in steps.chunk_by(|a, b| a.on_rancher == b.on_rancher) {
-            for mut like in like_steps(plan, stop) {
+            for mut like in like_steps(plan, remarks, stop) {
                 like.retain(|&index| {
                     cx.passes_filter(|| format!("{} {}", plan.steps[index].subject(), plan.steps[index].text))
                 });
@@ -70,11 +70,13 @@ pub fn of(plan: &Plan, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
 
 /// Clusters fold together if they go the same way under this Rancher, so each keeps its own order. The local cluster
 /// goes before the others, and never with them.
-fn like_steps(plan: &Plan, stop: &[Step]) -> Vec<Vec<usize>> {
+fn like_steps(plan: &Plan, remarks: &Remarks, stop: &[Step]) -> Vec<Vec<usize>> {
     let local = plan.start.clusters.iter().find(|cluster| cluster.local).map(|cluster| &cluster.name);
     let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
-        let shape: Vec<_> = way.iter().map(|step| (step.action, &step.to)).collect();
+        // A fold shows its first step, so the others may have no warning that it lacks.
+        let said = |step| remarks.on(step).iter().map(|remark| &remark.finding.text).collect::<Vec<_>>();
+        let shape: Vec<_> = way.iter().map(|step| (step.action, &step.to, step.skip_if_there, said(step))).collect();
         let start = *starts.entry((way[0].cluster.as_ref() == local, shape)).or_insert_with(|| {
             groups.resize(groups.len() + way.len(), Vec::new());
             groups.len() - way.len()
