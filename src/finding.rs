@@ -31,6 +31,67 @@ pub enum Severity {
     Note,
 }
 
+/// What comes of breaking a rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Display)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Breach {
+    /// Nothing stops it, and the vendor does not stand behind it.
+    #[strum(to_string = "unsupported")]
+    Unsupported,
+    /// The software refuses it.
+    #[strum(to_string = "will be refused")]
+    Refused,
+    /// Nothing stops it, and the cluster or its workloads fail.
+    #[strum(to_string = "will break")]
+    Damaging,
+}
+
+/// A change to the estate or the request that removes a cause of a blocked plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// What kind of change it is.
+    pub kind: RemedyKind,
+    /// The cluster to change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
+    /// The day, route, add-on or key that it names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// What to do, in a sentence.
+    pub text: String,
+}
+
+/// The kinds of remedy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RemedyKind {
+    /// Release the cluster's hold.
+    ReleaseHold,
+    /// Let the plan choose the cluster's overlap.
+    AnyOverlap,
+    /// Mark the cluster as imported.
+    Imported,
+    /// Upgrade the cluster with its cloud's own tools.
+    CloudCli,
+    /// Use Rancher Prime.
+    Prime,
+    /// Plan for the day in `value`.
+    LaterDate,
+    /// Take the route in `value`.
+    Route,
+    /// Let the add-on in `value` go past the line that the goal names.
+    NewerAddon,
+    /// Leave the key in `value` out of the goal.
+    LooserGoal,
+    /// Uninstall the add-on in `value` from the cluster.
+    RemoveAddon,
+    /// Take the cluster out of the estate.
+    RemoveCluster,
+}
+
 /// Why a step is there.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -61,6 +122,18 @@ pub struct Finding {
     /// The id of the step that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
+    /// The nodes that it is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<String>,
+    /// The line of a step list that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// What comes of the rule's being broken, if it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breach: Option<Breach>,
+    /// What would remove it, if it is a cause of a blocked plan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remedies: Vec<Remedy>,
     /// The address of the fact's source, unless the estate itself is the source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -71,7 +144,20 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(severity: Severity, rule: impl ToString, text: String) -> Self {
-        Self { rule: rule.to_string(), severity, text, cluster: None, step: None, source: None, confidence: None }
+        let (cluster, step, nodes, line, breach, remedies, source, confidence) = Default::default();
+        Self {
+            rule: rule.to_string(),
+            severity,
+            text,
+            cluster,
+            step,
+            nodes,
+            line,
+            breach,
+            remedies,
+            source,
+            confidence,
+        }
     }
 
     pub(crate) fn is(&self, rule: Rule) -> bool {
@@ -107,17 +193,37 @@ pub enum Rule {
     WindowsSupport,
     WindowsNodeImages,
     WindowsImage,
+    NodeSkew,
+    HalfUpgraded,
+    DeadEnd,
+    Recovery,
+    NewRancher,
+    CattleScheduling,
+    RemovedApi,
+    AddonLimit,
+    AddonRange,
+    AddonOrder,
+    HarvesterOrder,
+    HarvesterRancher,
     EndOfLife,
     BackUp,
     Hold,
     Goal,
+    Route,
     UnknownVersion,
     NotPlanned,
 }
 
 impl Rule {
-    /// Whether it rests on a fact of the catalog, and not on the user's own input.
-    pub fn has_source(self) -> bool {
-        !matches!(self, Self::Hold | Self::Goal | Self::UnknownVersion | Self::NotPlanned)
+    /// What it says, if it rests on the user's own input and not on a fact of the catalog.
+    pub fn own_text(self) -> Option<&'static str> {
+        match self {
+            Self::Hold => Some("A cluster does not pass its hold."),
+            Self::Goal => Some("The steps reach the goal, and do not pass a version that it names."),
+            Self::Route => Some("A cluster leaves RKE1 by the route and at the overlap that were chosen."),
+            Self::UnknownVersion => Some("A version that the catalog lacks is neither supported nor wrong."),
+            Self::NotPlanned => Some("What the estate says too little about is named, and left out."),
+            _ => None,
+        }
     }
 }

@@ -25,7 +25,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod action;
 mod catalog;
+mod check;
 mod cli;
 mod date;
 mod error;
@@ -41,15 +43,20 @@ mod text;
 mod tui;
 mod version;
 
+pub use action::Action;
 pub use catalog::{Catalog, Edition};
+pub use check::{Check, CheckedStep, Order, check};
 pub use chrono::NaiveDate;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::InputError;
-pub use estate::{Cluster, Datastore, Estate, Install, Intent, Managed, MigrationStage, Rancher, Successor};
-pub use finding::{Confidence, Finding, Reason, Severity};
+pub use estate::{
+    Addon, CloudProvider, Cluster, Cni, Datastore, Estate, Ingress, Install, Intent, Managed, MigrationStage, Node,
+    NodeOs, NodeRole, Rancher, Side, Successor, UpgradeWith,
+};
+pub use finding::{Breach, Confidence, Finding, Reason, Remedy, RemedyKind, Severity};
 pub use goal::{Goal, Route, Targets};
-pub use plan::{Action, NotPlanned, Overlap, Plan, PlanError, PlanOptions, Step, Verdict, plan};
+pub use plan::{NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Step, Verdict, plan};
 #[doc(hidden)]
 pub use tui::{App, Effect};
 pub use version::{Distribution, Minor, Version, WindowsRelease};

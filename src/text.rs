@@ -31,12 +31,15 @@ pub fn quoted(text: &str) -> String {
 
 /// Advice for a word that is not one of `choices`: the nearest, or else all of them.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
+    const MOST_CHOICES: usize = 40;
     let word: String = word.chars().take(40).flat_map(char::to_lowercase).collect();
     let distance = |choice: &str| strsim::damerau_levenshtein(&word, &choice.to_lowercase());
     match choices.iter().min_by_key(|choice| distance(choice)) {
         Some(nearest) if distance(nearest) <= nearest.len().div_ceil(3) => {
             format!("did you mean `{nearest}`?")
         }
+        None => "there is none".into(),
+        _ if choices.len() > MOST_CHOICES => format!("write one such as {}", list(&choices[..MOST_CHOICES], "or")),
         _ => format!("write one of {}", list(choices, "or")),
     }
 }

@@ -97,9 +97,9 @@ impl Catalog {
         Lifetime::among(minor, self.tables.kubernetes.iter().map(|row| (row.minor, row.eol, &row.basis)))
     }
 
-    /// A cloud's standard support of a minor; for the other distributions, that of upstream.
+    /// A cloud's standard support of a minor; for RKE1, RKE2 and K3s, that of upstream. Harvester's is not known.
     pub(crate) fn cluster_lifetime(&self, distribution: Distribution, minor: Minor) -> Lifetime<'_> {
-        if !distribution.is_hosted() {
+        if Distribution::SELF_HOSTED.contains(&distribution) {
             return self.kubernetes_lifetime(minor);
         }
         Lifetime::among(

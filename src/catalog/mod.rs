@@ -1,6 +1,10 @@
 //! Every version, range, date and gate, each with its source. The files in `data/` describe their own fields.
 
+mod addons;
+mod apis;
 mod clouds;
+mod gates;
+mod harvester;
 mod lifetime;
 mod rancher;
 mod ranges;
@@ -15,7 +19,11 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::Deserialize;
 
+pub use self::addons::*;
+pub use self::apis::*;
 pub use self::clouds::*;
+pub use self::gates::*;
+pub use self::harvester::*;
 pub use self::lifetime::*;
 pub use self::rancher::*;
 pub use self::ranges::*;
@@ -55,7 +63,14 @@ pub(crate) struct Tables {
     pub windows_releases: Vec<WindowsServer>,
     pub windows_support: Vec<WindowsSupport>,
     pub windows_images: Vec<WindowsImage>,
+    pub companions: Vec<Companions>,
+    pub skews: Vec<Skew>,
+    pub addons: Vec<AddonName>,
+    pub addon_lines: Vec<AddonLine>,
+    pub harvester_releases: Vec<HarvesterRelease>,
+    pub api_removals: Vec<ApiRemoval>,
     pub rules: Vec<RuleSource>,
+    pub dead_ends: Vec<DeadEnd>,
     pub gates: Vec<Gate>,
 }
 
@@ -78,7 +93,7 @@ impl Tables {
         self.listings_through = self.listings_through.max(other.listings_through);
         extend!(sources rancher_lines rancher_releases ranges releases etcd_stops kubernetes distribution_ends);
         extend!(distribution_lines clouds cloud_prices cloud_minors windows_releases windows_support windows_images);
-        extend!(rules gates);
+        extend!(companions skews addons addon_lines harvester_releases api_removals rules dead_ends gates);
     }
 
     /// Lookups are binary searches, so no file has to keep its rows in order.
@@ -90,6 +105,9 @@ impl Tables {
         self.kubernetes.sort_by_key(|row| row.minor);
         self.cloud_minors.sort_by_key(|row| (row.provider, row.minor));
         self.windows_releases.sort_by_key(|row| (row.released, row.build));
+        self.addon_lines.sort_by(|a, b| (&a.addon, a.line).cmp(&(&b.addon, b.line)));
+        self.harvester_releases.sort_by(|a, b| a.version.cmp(&b.version));
+        self.api_removals.sort_by_key(|row| row.removed);
     }
 }
 
@@ -103,7 +121,7 @@ pub struct Catalog {
 impl Catalog {
     /// The name and text of each file in `data/`.
     #[doc(hidden)]
-    pub const FILES: [(&str, &str); 10] = embed!(
+    pub const FILES: [(&str, &str); 14] = embed!(
         "catalog.toml",
         "rules.toml",
         "rancher.toml",
@@ -113,7 +131,11 @@ impl Catalog {
         "k3s.toml",
         "kubernetes.toml",
         "clouds.toml",
-        "windows.toml"
+        "windows.toml",
+        "addons.toml",
+        "harvester.toml",
+        "apis.toml",
+        "gates.toml"
     );
 
     /// Loads the catalog that is built into the program.

@@ -64,6 +64,18 @@ pub enum Editions {
     PrimeOnly,
 }
 
+/// What is numbered after a line.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Companions {
+    pub line: Minor,
+    #[serde(default)]
+    pub charts: Vec<u16>,
+    pub terraform: Option<u16>,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
 impl RancherRelease {
     pub fn date(&self) -> Option<Date> {
         self.released.or(self.seen)
@@ -88,6 +100,10 @@ impl RancherRelease {
 }
 
 impl Catalog {
+    pub(crate) fn companions(&self, line: Minor) -> Option<&Companions> {
+        self.tables.companions.iter().find(|row| row.line == line)
+    }
+
     pub(crate) fn rancher_line(&self, line: Minor) -> Option<&RancherLine> {
         run(&self.tables.rancher_lines, line, |row| row.line).first()
     }

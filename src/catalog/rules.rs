@@ -1,17 +1,19 @@
-//! The sources of the rules, and the gates.
+//! The sources of the rules, and the figures that some of them need.
 
 use serde::Deserialize;
 use strum::Display;
 
 use super::{Basis, Catalog};
-use crate::finding::{Finding, Rule, Severity};
-use crate::version::{Distribution, Minor, Version};
+use crate::finding::{Breach, Finding, Rule, Severity};
+use crate::version::{Distribution, Minor, Span};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuleSource {
     pub id: Rule,
     pub strength: Strength,
+    #[serde(default)]
+    pub damages: bool,
     pub text: String,
     #[serde(flatten)]
     pub basis: Basis,
@@ -26,32 +28,50 @@ pub enum Strength {
     Advice,
 }
 
-/// Something to check before the step that first reaches a version.
+/// An upgrade that some Ranchers refuse to make.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Gate {
-    pub id: String,
-    pub rancher: Option<Version>,
-    pub leaving: Option<Version>,
-    pub kubernetes: Option<Minor>,
-    #[serde(default)]
-    pub distributions: Vec<Distribution>,
-    pub only: Option<Audience>,
-    pub text: String,
+pub struct DeadEnd {
+    pub distribution: Distribution,
+    pub kubernetes: Span,
+    pub rancher: Span,
     #[serde(flatten)]
     pub basis: Basis,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Audience {
-    Helm,
-    Prime,
-    Local,
-    ImportedWindows,
+/// How far nodes may lag.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Skew {
+    pub distributions: Vec<Distribution>,
+    #[serde(default)]
+    pub kubernetes: Span,
+    pub behind: u32,
+    #[serde(default)]
+    pub level: bool,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+impl RuleSource {
+    /// What comes of breaking it.
+    pub fn breach(&self) -> Breach {
+        match self.strength {
+            Strength::Hard if self.damages => Breach::Damaging,
+            Strength::Hard => Breach::Refused,
+            Strength::Policy | Strength::Advice => Breach::Unsupported,
+        }
+    }
 }
 
 impl Catalog {
+    pub(crate) fn skew(&self, distribution: Distribution, server: Minor) -> Option<&Skew> {
+        self.tables
+            .skews
+            .iter()
+            .find(|row| row.distributions.contains(&distribution) && row.kubernetes.has_minor(server))
+    }
+
     /// `basis`, or else the rule's own source.
     pub(crate) fn grounds<'a>(&'a self, rule: Rule, basis: Option<&'a Basis>) -> Option<&'a Basis> {
         basis.or_else(|| self.rule(rule).map(|row| &row.basis))

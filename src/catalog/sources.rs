@@ -28,7 +28,13 @@ impl Catalog {
             let number: u32 = number.parse().ok()?;
             Some(Source { title: key.into(), url: format!("https://github.com/{repository}/issues/{number}") })
         };
-        self.tables.sources.get(key).cloned().or_else(thread)
+        let file = || {
+            let ((repository, commit), path) =
+                key.split_once(':').and_then(|(at, path)| Some((at.split_once('@')?, path)))?;
+            let url = format!("https://github.com/{repository}/blob/{commit}/{path}");
+            Some(Source { title: format!("{repository}: {path} at {commit}"), url })
+        };
+        self.tables.sources.get(key).cloned().or_else(thread).or_else(file)
     }
 
     /// The address of the best source.

@@ -52,6 +52,7 @@ impl Catalog {
         self.check_distributions(&mut faults);
         self.check_clouds(&mut faults);
         self.check_windows(&mut faults);
+        self.check_beside_kubernetes(&mut faults);
         self.check_rules(&mut faults);
         for (key, source) in &self.tables.sources {
             faults.require(faults.cited.contains(key), key, "no row cites this source");
@@ -190,14 +191,52 @@ impl Catalog {
         for row in &self.tables.rules {
             faults.row(self, &format!("rule {}", row.id), &row.basis, &[]);
         }
-        for rule in Rule::iter().filter(|rule| rule.has_source()) {
+        for rule in Rule::iter().filter(|rule| rule.own_text().is_none()) {
             faults.require(self.rule(rule).is_some(), &format!("rule {rule}"), "it has no row");
+        }
+        for row in &self.tables.dead_ends {
+            faults.row(self, &format!("dead end of {}", row.distribution), &row.basis, &[]);
+        }
+        for row in &self.tables.skews {
+            faults.row(self, &format!("skew of {:?} {}", row.distributions, row.kubernetes), &row.basis, &[]);
         }
         for row in &self.tables.gates {
             let name = &format!("rule {}", row.id);
             faults.row(self, name, &row.basis, &[]);
-            let guards_one = row.rancher.is_some() == row.distributions.is_empty();
-            faults.require(guards_one, name, "it needs either `rancher` or `distributions`");
+            faults.require(!row.guards.is_empty(), name, "it guards nothing");
+            faults.require(row.at.is_some() || row.each.is_some(), name, "it needs `at` or `each`");
+            let is_known = |addon: &String| self.addon(addon).is_some();
+            faults.require(row.addon.as_ref().map_or(row.needs.is_none(), is_known), name, "its add-on is not known");
+        }
+    }
+
+    fn check_beside_kubernetes(&self, faults: &mut Faults) {
+        for row in &self.tables.addon_lines {
+            let name = &format!("{} {}", row.addon, row.line);
+            faults.row(self, name, &row.basis, &[row.released, row.eol]);
+            faults.spans(name, [row.kubernetes.as_ref(), row.enforced.as_ref()]);
+            faults.require(self.addon(&row.addon).is_some(), name, "it is not in `addons`");
+        }
+        for row in &self.tables.harvester_releases {
+            let name = &format!("Harvester {}", row.version);
+            faults.row(self, name, &row.basis, &[]);
+            for from in &row.from {
+                let is_possible =
+                    self.harvester(from).is_some() && *from < row.version && Some(from) >= row.minimum.as_ref();
+                faults.require(is_possible, name, format_args!("it cannot be reached from {from}"));
+            }
+        }
+        for row in &self.tables.api_removals {
+            let name = &format!("{} {}", row.api_version, row.kind);
+            faults.row(self, name, &row.basis, &[]);
+            faults.require(
+                row.removed.is_none() || row.deprecated <= row.removed,
+                name,
+                "it is removed before it is deprecated",
+            );
+        }
+        for row in &self.tables.companions {
+            faults.row(self, &format!("companions of Rancher {}", row.line), &row.basis, &[]);
         }
     }
 }

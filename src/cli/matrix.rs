@@ -40,5 +40,5 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         Some(name) => report::matrix::one(&matrix::named(name)?, View { catalog, estate, as_of }, format, layout),
         None => report::matrix::list(&matrix::all(), format),
     };
-    output.deliver(&result, path.as_deref()).map(|()| Answer::Done)
+    output.deliver(&result, path).map(|()| Answer::Done)
 }

@@ -1,6 +1,8 @@
 //! The command line: arguments in, an exit status out.
 
 mod app;
+mod check;
+mod goal;
 mod matrix;
 mod output;
 mod plan;
@@ -14,7 +16,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::catalog::Catalog;
 use crate::error::InputError;
-use crate::estate::Estate;
+use crate::estate::{Estate, FieldError, Key};
 use crate::plan::PlanError;
 use crate::text::printable;
 use crate::{date, files};
@@ -35,6 +37,8 @@ struct Cli {
 enum Command {
     /// Print the ordered path from an estate to a goal
     Plan(Box<plan::Arguments>),
+    /// Judge an order that someone else wrote, or a plan that was exported earlier
+    Check(check::Arguments),
     /// Print a support matrix, or the list of them
     Matrix(matrix::Arguments),
 }
@@ -94,6 +98,7 @@ pub fn main() -> ExitCode {
     let catalog: &Catalog = Box::leak(Box::new(Catalog::embedded()));
     let outcome = match cli.command {
         Some(Command::Plan(arguments)) => plan::run(&arguments, catalog),
+        Some(Command::Check(arguments)) => check::run(&arguments, catalog),
         Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog),
         None => app::run(&cli.app, catalog),
     };
@@ -116,11 +121,21 @@ fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+/// Reads a file, or standard input for `-`. A fault in it names it.
+fn read_input<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, InputError>) -> Result<T, InputError> {
+    let text = if is_standard_stream(path) { files::read_from(io::stdin()) } else { files::read(path) };
+    text.and_then(|text| parse(&text)).map_err(|error| in_input(error, path))
+}
+
+fn in_input(error: InputError, path: &Path) -> InputError {
+    if is_standard_stream(path) { error.origin("standard input") } else { error.origin(path.display()) }
+}
+
 fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {
-    if !is_standard_stream(path) {
-        return Estate::load(path, catalog);
-    }
-    files::read_from(io::stdin())
-        .and_then(|text| Estate::parse(&text, catalog))
-        .map_err(|error| error.origin("standard input"))
+    read_input(path, |text| Estate::parse(text, catalog))
+}
+
+/// The error, with the flag that stands for its field.
+fn in_flag(FieldError { key, error }: FieldError) -> InputError {
+    error.origin(if key == Key::Version { "--rancher".into() } else { format!("--{key}").replace('_', "-") })
 }

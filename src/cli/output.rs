@@ -44,8 +44,8 @@ impl Output {
         Layout { width: self.terminal_width().unwrap_or(comfortable).min(comfortable), is_brief }
     }
 
-    /// `input` is the file that the result was made from, which it must not replace.
-    pub fn deliver(&self, result: &str, input: Option<&Path>) -> Result<(), Failure> {
+    /// `inputs` are the files that the result was made from, which it must not replace.
+    pub fn deliver<'p>(&self, result: &str, inputs: impl IntoIterator<Item = &'p PathBuf>) -> Result<(), Failure> {
         let Some(file) = self.file() else {
             let mut stdout = io::stdout().lock();
             return match stdout.write_all(result.as_bytes()).and_then(|()| stdout.flush()) {
@@ -55,8 +55,11 @@ impl Output {
                 _ => Ok(()),
             };
         };
-        if input.is_some_and(|input| files::are_same(input, file)) {
-            return Err(InputError::new("this is the estate file").help("name another").origin("--output").into());
+        if inputs.into_iter().any(|input| files::are_same(input, file)) {
+            return Err(InputError::new("this is a file that the command reads")
+                .help("name another")
+                .origin("--output")
+                .into());
         }
         files::write(file, result)
             .map_err(|error| Failure::Unfinished(format!("cannot write {}: {error}", file.display())))?;

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::goal::GoalFlags;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, read_estate};
+use super::{Answer, AsOf, Failure, in_flag, read_estate};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
-use crate::estate::{Draft, Estate, FieldError, Key, Roster};
-use crate::goal::Goal;
+use crate::estate::{Draft, Estate, Key, Roster};
 use crate::plan::{PlanOptions, Verdict, plan};
 use crate::report;
 use crate::text::quoted;
@@ -57,26 +57,6 @@ struct EstateFlags {
     cluster: Vec<String>,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "The goal")]
-struct GoalFlags {
-    /// latest, supported or leave-rke1 [default: the file's, or else latest]
-    #[arg(long)]
-    goal: Option<String>,
-    /// A Rancher line or release to reach
-    #[arg(long, value_name = "VERSION")]
-    to_rancher: Option<String>,
-    /// A Kubernetes minor for every cluster to reach
-    #[arg(long, value_name = "MINOR")]
-    to_kubernetes: Option<String>,
-    /// How many days the goal `supported` looks ahead [default: 90]
-    #[arg(long, value_name = "DAYS")]
-    within: Option<String>,
-    /// The way off RKE1: in-place
-    #[arg(long)]
-    route: Option<String>,
-}
-
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
     let format = arguments.output.format()?;
     let mut estate = match &arguments.estate {
@@ -96,19 +76,12 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         let rancher = estate.rancher.as_mut().ok_or(no_rancher.origin("--edition"))?;
         rancher.edition = choose("edition", word).map_err(|error| error.origin("--edition"))?;
     }
-    if let Some(word) = &arguments.goal.route {
-        estate.intent.route = choose("route", word).map_err(|error| error.origin("--route"))?;
-    }
+    arguments.goal.choose_routes(&mut estate)?;
     let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
     let plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
     let result = report::plan(&plan, format, arguments.output.prose_layout(arguments.brief));
-    arguments.output.deliver(&result, arguments.estate.as_deref())?;
+    arguments.output.deliver(&result, &arguments.estate)?;
     Ok(if plan.verdict == Verdict::Blocked { Answer::No } else { Answer::Done })
-}
-
-/// The error, with the flag that stands for its field.
-fn in_flag(FieldError { key, error }: FieldError) -> InputError {
-    error.origin(if key == Key::Version { "--rancher".into() } else { format!("--{key}").replace('_', "-") })
 }
 
 impl EstateFlags {
@@ -116,7 +89,8 @@ impl EstateFlags {
         let draft =
             |version| Draft::default().with(Key::Version, Some(version)).with(Key::Install, self.install.as_ref());
         let rancher = self.rancher.as_ref().map(|version| draft(version).rancher()).transpose().map_err(in_flag)?;
-        let mut roster = Roster::new(rancher.is_some());
+        let estate = Estate { rancher, ..Estate::default() };
+        let mut roster = Roster::new(&estate);
         let local = self.local.iter().map(|spec| ("--local", spec, "local".into()));
         let others = (1..).zip(&self.cluster).map(|(number, spec)| ("--cluster", spec, format!("cluster-{number}")));
         let clusters = local.chain(others).map(|(flag, spec, default_name): (_, _, String)| {
@@ -130,31 +104,6 @@ impl EstateFlags {
             }
             roster.enter(&draft, catalog).map_err(|fault| in_spec(fault.error))
         });
-        Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, rancher, ..Estate::default() })
-    }
-}
-
-impl GoalFlags {
-    /// The goal that the flags name, or else `stored`. `--within` applies to either.
-    fn over(&self, stored: Option<&Goal>) -> Result<Option<Goal>, InputError> {
-        let mut draft = Draft::default();
-        for (key, flag) in
-            [(Key::Goal, &self.goal), (Key::ToRancher, &self.to_rancher), (Key::ToKubernetes, &self.to_kubernetes)]
-        {
-            // An unset shell variable must not turn a modest goal into `latest`.
-            if flag.as_ref().is_some_and(|text| text.trim().is_empty()) {
-                return Err(in_flag(
-                    key.fault(InputError::new("it is empty").help("give it a value, or leave it out")),
-                ));
-            }
-            draft = draft.with(key, flag.as_ref());
-        }
-        if draft == Draft::default() {
-            draft = stored.map(Draft::from).unwrap_or_default();
-        }
-        if let Some(days) = &self.within {
-            draft.set(Key::Within, days);
-        }
-        draft.goal().map_err(in_flag)
+        Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, ..estate })
     }
 }

@@ -2,80 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+use strum::{Display, EnumString, VariantNames};
 
 use super::values::{
-    cluster_version, days, hold, kubernetes_minor, name, or_unknown, rancher_target, rancher_version, windows,
-    yes_or_no,
+    addon_lines, addons, cluster_version, days, harvester_target, hold, kubernetes_minor, name, node_os, node_version,
+    or_unknown, overlap, rancher_target, rancher_version, roles, windows, windows_target, yes_or_no,
 };
-use super::{Cluster, Intent, Managed, Rancher, Successor, UNKNOWN};
+use super::{Addon, Cluster, FieldError, Intent, Key, Managed, Node, Rancher, Side, Successor, UNKNOWN};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::goal::{Goal, Targets};
 use crate::text::join;
 use crate::version::{Distribution, Version};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Key {
-    Name,
-    Distribution,
-    Version,
-    Edition,
-    Install,
-    Local,
-    Managed,
-    Windows,
-    Hold,
-    Datastore,
-    Stage,
-    Goal,
-    ToRancher,
-    ToKubernetes,
-    Within,
-    Route,
-    Done,
-}
-
-impl Key {
-    pub const RANCHER: &[Self] = &[Self::Version, Self::Edition, Self::Install];
-    pub const CLUSTER: &[Self] = &[
-        Self::Name,
-        Self::Distribution,
-        Self::Version,
-        Self::Local,
-        Self::Managed,
-        Self::Windows,
-        Self::Hold,
-        Self::Datastore,
-    ];
-    pub const SUCCESSOR: &[Self] = &[Self::Version, Self::Windows, Self::Stage];
-    pub const GOAL: &[Self] = &[Self::Goal, Self::ToRancher, Self::ToKubernetes, Self::Within];
-    pub const PLAN: &[Self] = &[Self::Goal, Self::ToRancher, Self::ToKubernetes, Self::Within, Self::Route, Self::Done];
-
-    /// Whether `word` spells this key, in any letter case and with `-` for `_`.
-    pub fn is(self, word: &str) -> bool {
-        word.trim().replace('-', "_").eq_ignore_ascii_case(self.into())
-    }
-
-    pub fn among(keys: &[Self], word: &str) -> Result<Self, InputError> {
-        keys.iter().copied().find(|key| key.is(word)).ok_or_else(|| {
-            let names: Vec<&str> = keys.iter().map(Into::into).collect();
-            InputError::unknown("key", word, &names)
-        })
-    }
-
-    pub fn fault(self, error: InputError) -> FieldError {
-        FieldError { key: self, error }
-    }
-}
-
-/// Bad input, and the field that holds it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct FieldError {
-    pub key: Key,
-    pub error: InputError,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -128,11 +66,21 @@ impl Draft {
         self.optional(key, |word| choose(&format!("{key} value"), word))
     }
 
+    /// The same for a fact, which may be unknown.
+    fn fact<T: std::str::FromStr + VariantNames>(&self, key: Key) -> Result<Option<T>, FieldError> {
+        if self.get(key).is_some_and(|word| word.eq_ignore_ascii_case(UNKNOWN)) { Ok(None) } else { self.word(key) }
+    }
+
+    fn flag(&self, key: Key) -> Result<bool, FieldError> {
+        Ok(self.optional(key, yes_or_no)?.unwrap_or_default())
+    }
+
     pub fn rancher(&self) -> Result<Rancher, FieldError> {
         Ok(Rancher {
             version: self.required(Key::Version, "2.9.3", rancher_version)?,
             edition: self.word(Key::Edition)?.unwrap_or_default(),
             install: self.word(Key::Install)?.unwrap_or_default(),
+            airgap: self.flag(Key::Airgap)?,
         })
     }
 
@@ -144,11 +92,22 @@ impl Draft {
         let cluster = Cluster {
             name,
             distribution: distribution.or_else(|| version.as_ref()?.distribution()),
-            local: self.optional(Key::Local, yes_or_no)?.unwrap_or_default(),
+            local: self.flag(Key::Local)?,
             managed: self.word(Key::Managed)?,
             windows: self.optional(Key::Windows, or_unknown(windows))?.unwrap_or(Some(Vec::new())),
             hold: self.optional(Key::Hold, |text| hold(text, version.as_ref()))?,
-            datastore: self.word(Key::Datastore)?,
+            datastore: self.fact(Key::Datastore)?,
+            upgrade_with: self.fact(Key::UpgradeWith)?,
+            cni: self.fact(Key::Cni)?,
+            cloud_provider: self.fact(Key::CloudProvider)?,
+            ingress: self.fact(Key::Ingress)?,
+            pod_security_policy: self.optional(Key::PodSecurityPolicy, or_unknown(yes_or_no))?.flatten(),
+            airgap: self.flag(Key::Airgap)?,
+            rancher: self.word(Key::Rancher)?.unwrap_or_default(),
+            route: self.word(Key::Route)?,
+            overlap: self.optional(Key::Overlap, |text| overlap(text, distribution, version.as_ref()))?,
+            addons: self.optional(Key::Addons, addons)?.unwrap_or_default(),
+            nodes: Vec::new(),
             successor: None,
             version,
         };
@@ -156,7 +115,37 @@ impl Draft {
             let error = InputError::new("Rancher cannot have provisioned the cluster that it runs on");
             return Err(Key::Managed.fault(error.help("leave `managed` out")));
         }
+        if cluster.local && cluster.rancher == Side::None {
+            let error = InputError::new("the cluster that a Rancher runs on cannot be detached from it");
+            return Err(Key::Rancher.fault(error.help("leave `rancher` out")));
+        }
         Ok(cluster)
+    }
+
+    pub fn node(&self, cluster: &Cluster) -> Result<Node, FieldError> {
+        let text = |key| self.optional(key, name);
+        let fact = |key| self.optional(key, or_unknown(yes_or_no)).map(Option::flatten);
+        Ok(Node {
+            name: self.required(Key::Name, "shop-1", name)?,
+            roles: self.optional(Key::Roles, roles)?.unwrap_or_default(),
+            version: self.optional(Key::Version, or_unknown(|text| node_version(text, cluster)))?.flatten(),
+            os: self.optional(Key::Os, or_unknown(node_os))?.flatten(),
+            zone: text(Key::Zone)?,
+            pool: text(Key::Pool)?,
+            ready: fact(Key::Ready)?,
+            cordoned: fact(Key::Cordoned)?,
+            os_image: text(Key::OsImage)?,
+            kernel: text(Key::Kernel)?,
+            runtime: text(Key::Runtime)?,
+        })
+    }
+
+    pub fn addon(&self) -> Result<Addon, FieldError> {
+        Ok(Addon {
+            version: self.required(Key::Version, "1.5.1", or_unknown(str::parse))?,
+            release: self.optional(Key::Release, name)?,
+            namespace: self.optional(Key::Namespace, name)?,
+        })
     }
 
     pub fn successor(&self, catalog: &Catalog) -> Result<Successor, FieldError> {
@@ -173,8 +162,14 @@ impl Draft {
         let targets = Targets {
             rancher: self.optional(Key::ToRancher, rancher_target)?,
             kubernetes: self.optional(Key::ToKubernetes, kubernetes_minor)?,
+            windows: self.optional(Key::ToWindows, windows_target)?,
+            harvester: self.optional(Key::ToHarvester, harvester_target)?,
+            addons: self.optional(Key::ToAddon, addon_lines)?.unwrap_or_default(),
         };
-        let goal = match (self.optional(Key::Goal, |word| choose("goal", word))?, targets != Targets::default()) {
+        // A plan's JSON names this goal too.
+        let is_named_by_targets = self.get(Key::Goal) == Some("versions") && targets != Targets::default();
+        let name = if is_named_by_targets { None } else { self.optional(Key::Goal, |word| choose("goal", word))? };
+        let goal = match (name, targets != Targets::default()) {
             (None, false) => None,
             (None, true) => Some(Goal::Versions(targets)),
             (Some(GoalName::Latest), false) => Some(Goal::Latest),
@@ -196,7 +191,12 @@ impl Draft {
 
     pub fn intent(&self) -> Result<Intent, FieldError> {
         let done = self.get(Key::Done).unwrap_or_default().lines().map(String::from).collect();
-        Ok(Intent { goal: self.goal()?, route: self.word(Key::Route)?.unwrap_or_default(), done })
+        Ok(Intent {
+            goal: self.goal()?,
+            route: self.word(Key::Route)?.unwrap_or_default(),
+            overlap: self.optional(Key::Overlap, kubernetes_minor)?,
+            done,
+        })
     }
 }
 
@@ -205,20 +205,32 @@ impl From<&Rancher> for Draft {
         (Self::default().with(Key::Version, Some(&rancher.version)))
             .with(Key::Edition, Some(rancher.edition))
             .with(Key::Install, Some(rancher.install))
+            .with(Key::Airgap, rancher.airgap.then_some("yes"))
     }
 }
 
 impl From<&Cluster> for Draft {
     fn from(cluster: &Cluster) -> Self {
         let windows = |releases: &Vec<_>| join(releases, ", ");
+        let known = |version: &Option<Version>| version.as_ref().map_or(UNKNOWN.into(), Version::to_string);
         (Self::default().with(Key::Name, Some(&cluster.name)))
             .with(Key::Distribution, Some(cluster.distribution.map_or(UNKNOWN, Distribution::key)))
-            .with(Key::Version, Some(cluster.version.as_ref().map_or(UNKNOWN.into(), Version::to_string)))
+            .with(Key::Version, Some(known(&cluster.version)))
             .with(Key::Local, if cluster.local { Some("yes") } else { cluster.is_named_local().then_some("no") })
             .with(Key::Managed, cluster.managed)
             .with(Key::Windows, Some(cluster.windows.as_ref().map_or(UNKNOWN.into(), windows)))
             .with(Key::Hold, cluster.hold)
             .with(Key::Datastore, cluster.datastore)
+            .with(Key::UpgradeWith, cluster.upgrade_with)
+            .with(Key::Cni, cluster.cni)
+            .with(Key::CloudProvider, cluster.cloud_provider)
+            .with(Key::Ingress, cluster.ingress)
+            .with(Key::PodSecurityPolicy, cluster.pod_security_policy.map(|has| if has { "yes" } else { "no" }))
+            .with(Key::Airgap, cluster.airgap.then_some("yes"))
+            .with(Key::Rancher, Some(cluster.rancher).filter(|&side| side != Side::Old))
+            .with(Key::Route, cluster.route)
+            .with(Key::Overlap, cluster.overlap)
+            .with(Key::Addons, Some(pairs(cluster.addons.iter().map(|(name, it)| (name, known(&it.version))))))
     }
 }
 
@@ -231,9 +243,17 @@ impl From<&Goal> for Draft {
             Goal::Supported { within } => {
                 named(GoalName::Supported).with(Key::Within, Some(within).filter(|&&days| days != Goal::DEFAULT_WITHIN))
             }
-            Goal::Versions(to) => {
-                Self::default().with(Key::ToRancher, to.rancher.as_ref()).with(Key::ToKubernetes, to.kubernetes)
-            }
+            Goal::Versions(to) => Self::default()
+                .with(Key::ToRancher, to.rancher.as_ref())
+                .with(Key::ToKubernetes, to.kubernetes)
+                .with(Key::ToWindows, to.windows.as_ref())
+                .with(Key::ToHarvester, to.harvester.as_ref())
+                .with(Key::ToAddon, Some(pairs(&to.addons))),
         }
     }
+}
+
+/// `longhorn=1.6, keda=2.15`.
+fn pairs<'a>(pairs: impl IntoIterator<Item = (&'a String, impl std::fmt::Display)>) -> String {
+    join(pairs.into_iter().map(|(name, value)| format!("{name}={value}")), ", ")
 }

@@ -1,10 +1,11 @@
 //! Reads the estate file. No message repeats a line of it, since the wrong file may hold credentials.
 
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{Cluster, Draft, Estate, FORMAT, FieldError, Key, Roster};
+use super::{Addon, Cluster, Draft, Estate, FORMAT, FieldError, Key, Node, Rancher, Roster, addon_name};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
@@ -12,8 +13,9 @@ use crate::version::Distribution;
 
 type Place = Option<Range<usize>>;
 
-const SECTIONS: [&str; 4] = ["format", "rancher", "cluster", "plan"];
+const SECTIONS: [&str; 5] = ["format", "rancher", "new_rancher", "cluster", "plan"];
 const SUCCESSOR: &str = "successor";
+const NODE: &str = "node";
 
 pub fn parse(text: &str, catalog: &Catalog) -> Result<Estate, InputError> {
     let reader = Reader { text, catalog };
@@ -39,7 +41,7 @@ fn syntax_help(line: &str) -> String {
 
 /// The entry of `table` that spells `name`, in any letter case.
 pub(super) fn find<'a>(table: &'a dyn TableLike, name: &str) -> Option<(&'a str, &'a Item)> {
-    table.iter().find(|(word, _)| word.eq_ignore_ascii_case(name))
+    table.iter().find(|(word, _)| word.replace('-', "_").eq_ignore_ascii_case(name))
 }
 
 struct Reader<'a> {
@@ -70,22 +72,29 @@ impl Reader<'_> {
             self.format(format)?;
         }
         self.known_keys(root, &SECTIONS)?;
-        let mut estate = Estate::default();
-        if let Some((_, item)) = find(root, "rancher") {
-            let section = self.section(self.table(item, "[rancher]")?, item.span(), Key::RANCHER, None)?;
-            estate.rancher = Some(section.draft.rancher().map_err(|fault| self.locate(&section, fault))?);
+        let (rancher, new_rancher) = (self.rancher(root, "rancher")?, self.rancher(root, "new_rancher")?);
+        let mut estate = Estate { rancher, new_rancher, ..Estate::default() };
+        if let Some((_, item)) = find(root, "new_rancher").filter(|_| estate.rancher.is_none()) {
+            let error = InputError::new("there is a new Rancher and no old one");
+            return Err(self.at(item.span(), error.help("once the old one is retired, call the new one [rancher]")));
         }
         if let Some((_, item)) = find(root, "cluster") {
-            let mut roster = Roster::new(estate.rancher.is_some());
-            for (table, start) in self.tables(item)? {
+            let mut roster = Roster::new(&estate);
+            for (table, start) in self.tables(item, "[[cluster]]")? {
                 estate.clusters.push(self.cluster(table, start, &mut roster)?);
             }
         }
         if let Some((_, item)) = find(root, "plan") {
-            let section = self.section(self.table(item, "[plan]")?, item.span(), Key::PLAN, None)?;
+            let section = self.section(self.table(item, "[plan]")?, item.span(), Key::PLAN, &[])?;
             estate.intent = section.draft.intent().map_err(|fault| self.locate(&section, fault))?;
         }
         Ok(estate)
+    }
+
+    fn rancher(&self, root: &dyn TableLike, name: &str) -> Result<Option<Rancher>, InputError> {
+        let Some((_, item)) = find(root, name) else { return Ok(None) };
+        let section = self.section(self.table(item, &format!("[{name}]"))?, item.span(), Key::RANCHER, &[])?;
+        section.draft.rancher().map(Some).map_err(|fault| self.locate(&section, fault))
     }
 
     fn format(&self, item: &Item) -> Result<(), InputError> {
@@ -100,26 +109,68 @@ impl Reader<'_> {
     }
 
     fn cluster(&self, table: &dyn TableLike, start: Place, roster: &mut Roster) -> Result<Cluster, InputError> {
-        let section = self.section(table, start, Key::CLUSTER, Some(SUCCESSOR))?;
+        let section = self.section(table, start, Key::CLUSTER, &[SUCCESSOR, NODE])?;
         let mut cluster = roster.enter(&section.draft, self.catalog).map_err(|fault| self.locate(&section, fault))?;
         if let Some((_, item)) = find(table, SUCCESSOR) {
             if cluster.distribution != Some(Distribution::Rke1) {
                 let error = InputError::new("only an RKE1 cluster has a successor");
                 return Err(self.at(item.span(), error.help("remove it once the old cluster is retired")));
             }
-            let section = self.section(self.table(item, "[cluster.successor]")?, item.span(), Key::SUCCESSOR, None)?;
+            let section = self.section(self.table(item, "[cluster.successor]")?, item.span(), Key::SUCCESSOR, &[])?;
             cluster.successor =
                 Some(section.draft.successor(self.catalog).map_err(|fault| self.locate(&section, fault))?);
         }
+        if let Some(addons) = find(table, Key::Addons.into()).and_then(|(_, item)| item.as_table_like()) {
+            cluster.addons = self.addons(addons)?;
+        }
+        if let Some((_, item)) = find(table, NODE) {
+            cluster.nodes = self.nodes(item, &cluster)?;
+        }
         Ok(cluster)
+    }
+
+    /// Each is a version, or a table with one.
+    fn addons(&self, table: &dyn TableLike) -> Result<BTreeMap<String, Addon>, InputError> {
+        let mut addons = BTreeMap::new();
+        for (word, item) in table.iter() {
+            let section = match item.as_table_like() {
+                Some(fields) => self.section(fields, item.span(), Key::ADDON, &[])?,
+                None => {
+                    let draft = Draft::default().with(Key::Version, Some(self.one_value(word, item)?));
+                    Section { draft, start: item.span(), places: Vec::new() }
+                }
+            };
+            let name = addon_name(word).map_err(|error| self.at(item.span(), error))?;
+            if addons.insert(name, section.draft.addon().map_err(|fault| self.locate(&section, fault))?).is_some() {
+                return Err(self.at(
+                    item.span(),
+                    InputError::new(format!("{} is given twice", quoted(word))).help("give it once"),
+                ));
+            }
+        }
+        Ok(addons)
+    }
+
+    fn nodes(&self, item: &Item, cluster: &Cluster) -> Result<Vec<Node>, InputError> {
+        let mut names = HashSet::new();
+        let read = |(table, start)| {
+            let section = self.section(table, start, Key::NODE, &[])?;
+            let node = section.draft.node(cluster).map_err(|fault| self.locate(&section, fault))?;
+            if !names.insert(node.name.to_lowercase()) {
+                let error = InputError::new(format!("two nodes are named {}", quoted(&node.name))).help("rename one");
+                return Err(self.locate(&section, Key::Name.fault(error)));
+            }
+            Ok(node)
+        };
+        self.tables(item, "[[cluster.node]]")?.into_iter().map(read).collect()
     }
 
     fn table<'t>(&self, item: &'t Item, header: &str) -> Result<&'t dyn TableLike, InputError> {
         item.as_table_like().ok_or_else(|| self.not_a_table(item.span(), header))
     }
 
-    fn tables<'t>(&self, item: &'t Item) -> Result<Vec<(&'t dyn TableLike, Place)>, InputError> {
-        let refuse = |place| self.not_a_table(place, "[[cluster]]");
+    fn tables<'t>(&self, item: &'t Item, header: &str) -> Result<Vec<(&'t dyn TableLike, Place)>, InputError> {
+        let refuse = |place| self.not_a_table(place, header);
         match item {
             Item::ArrayOfTables(tables) => Ok(tables.iter().map(|table| (table as _, table.span())).collect()),
             Item::Value(Value::Array(values)) => (values.iter())
@@ -157,27 +208,35 @@ impl Reader<'_> {
         table: &dyn TableLike,
         start: Place,
         keys: &[Key],
-        child: Option<&'static str>,
+        children: &[&'static str],
     ) -> Result<Section, InputError> {
-        let names: Vec<&str> = keys.iter().map(<&str>::from).chain(child).collect();
+        let names: Vec<&str> = keys.iter().map(<&str>::from).chain(children.iter().copied()).collect();
         self.known_keys(table, &names)?;
         let mut section = Section { draft: Draft::default(), start, places: Vec::new() };
         for (word, item) in table.iter() {
             let Some(&key) = keys.iter().find(|key| key.is(word)) else { continue };
-            let text = match item.as_value() {
-                Some(Value::Array(values)) if matches!(key, Key::Windows | Key::Done) => {
-                    values.iter().map(|value| self.scalar(key, value)).collect::<Result<Vec<_>, _>>()?.join("\n")
+            let lines: Result<Vec<String>, InputError> = match (key, item.as_array(), item.as_table_like()) {
+                (Key::Addons, _, Some(_)) => continue,
+                (Key::ToAddon, _, Some(lines)) => {
+                    lines.iter().map(|(name, line)| Ok(format!("{name}={}", self.one_value(name, line)?))).collect()
                 }
-                Some(value) => self.scalar(key, value)?,
-                None => return Err(self.not_a_scalar(key, item.span())),
+                (_, Some(values), _) if key.is_list() => {
+                    values.iter().map(|value| self.scalar(key.into(), value)).collect()
+                }
+                _ => self.one_value(key.into(), item).map(|text| vec![text]),
             };
+            let text = lines?.join("\n");
             section.draft.set(key, &text);
             section.places.push((key, item.span()));
         }
         Ok(section)
     }
 
-    fn scalar(&self, key: Key, value: &Value) -> Result<String, InputError> {
+    fn one_value(&self, key: &str, item: &Item) -> Result<String, InputError> {
+        self.scalar(key, item.as_value().ok_or_else(|| self.not_a_scalar(key, item.span()))?)
+    }
+
+    fn scalar(&self, key: &str, value: &Value) -> Result<String, InputError> {
         let written = || value.span().and_then(|span| self.text.get(span)).unwrap_or_default();
         match value {
             Value::String(text) => Ok(text.value().clone()),
@@ -192,7 +251,7 @@ impl Reader<'_> {
         }
     }
 
-    fn not_a_scalar(&self, key: Key, place: Place) -> InputError {
-        self.at(place, InputError::new(format!("`{key}` takes one value")).help("write it in quotes"))
+    fn not_a_scalar(&self, key: &str, place: Place) -> InputError {
+        self.at(place, InputError::new(format!("{} takes one value", quoted(key))).help("write it in quotes"))
     }
 }

@@ -1,8 +1,12 @@
 //! The user's Rancher and clusters.
 
+mod cluster;
 mod draft;
 mod edit;
+mod facts;
 mod file;
+mod key;
+mod node;
 mod roster;
 mod spec;
 mod values;
@@ -12,14 +16,19 @@ use std::path::Path;
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
-pub(crate) use self::draft::{Draft, FieldError, GoalName, Key};
+pub use self::cluster::{Addon, Cluster, Managed, MigrationStage, Successor};
+pub(crate) use self::draft::{Draft, GoalName};
 pub(crate) use self::edit::Edit;
+pub use self::facts::{CloudProvider, Cni, Datastore, Ingress, UpgradeWith};
+pub(crate) use self::key::{FieldError, Key};
+pub use self::node::{Node, NodeOs, NodeRole};
 pub(crate) use self::roster::Roster;
+pub(crate) use self::values::{addon_name, kubernetes_minor, overlap, rancher_version};
 use crate::catalog::{Catalog, Edition};
 use crate::error::InputError;
 use crate::files;
 use crate::goal::{Goal, Route};
-use crate::version::{Distribution, Minor, Version, WindowsRelease};
+use crate::version::{Minor, Version};
 
 /// The version of the estate file's format.
 const FORMAT: i64 = 1;
@@ -34,6 +43,9 @@ pub struct Estate {
     /// Absent if no Rancher manages the clusters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rancher: Option<Rancher>,
+    /// The Rancher that is taking over, once it is installed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_rancher: Option<Rancher>,
     /// In the order of the file.
     #[serde(rename = "cluster")]
     pub clusters: Vec<Cluster>,
@@ -52,6 +64,23 @@ pub struct Rancher {
     pub edition: Edition,
     /// How it was installed.
     pub install: Install,
+    /// Whether it is in a closed network.
+    pub airgap: bool,
+}
+
+/// One of two Ranchers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Side {
+    /// The one in `[rancher]`.
+    #[default]
+    Old,
+    /// The one in `[new_rancher]`.
+    New,
+    /// Neither: the cluster has left the old one, and has yet to join the new.
+    None,
 }
 
 /// How Rancher was installed.
@@ -67,91 +96,6 @@ pub enum Install {
     Docker,
 }
 
-/// A Kubernetes cluster.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Cluster {
-    /// Unique in the estate, whatever the letter case.
-    pub name: String,
-    /// `None` if unknown.
-    #[serde(serialize_with = "or_unknown")]
-    pub distribution: Option<Distribution>,
-    /// That of its oldest API server, or `None` if unknown.
-    #[serde(serialize_with = "or_unknown")]
-    pub version: Option<Version>,
-    /// Whether Rancher runs on it.
-    pub local: bool,
-    /// How Rancher came by it. If that is not stated, it counts as provisioned.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub managed: Option<Managed>,
-    /// The releases of its Windows nodes, or `None` if unknown.
-    #[serde(serialize_with = "or_unknown")]
-    pub windows: Option<Vec<WindowsRelease>>,
-    /// A minor that it may not pass.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hold: Option<Minor>,
-    /// Where it keeps its state. If that is not stated, etcd is assumed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub datastore: Option<Datastore>,
-    /// The RKE2 cluster that is taking over from it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub successor: Option<Successor>,
-}
-
-/// How Rancher came by a downstream cluster.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, VariantNames)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Managed {
-    /// Rancher created it.
-    Provisioned,
-    /// It was built elsewhere and registered.
-    #[strum(to_string = "imported", serialize = "registered")]
-    Imported,
-}
-
-/// Where a cluster keeps its state.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, VariantNames)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum Datastore {
-    /// The etcd that its distribution bundles.
-    Etcd,
-    /// SQLite, as on a single K3s server.
-    Sqlite,
-    /// A database outside the cluster.
-    External,
-}
-
-/// The RKE2 cluster of a migration in progress.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-#[non_exhaustive]
-pub struct Successor {
-    /// The release that it runs.
-    pub version: Version,
-    /// The releases of its Windows nodes.
-    pub windows: Vec<WindowsRelease>,
-    /// How far the migration has come.
-    pub stage: MigrationStage,
-}
-
-/// The last thing done in a migration.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Display, EnumString, VariantNames)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[non_exhaustive]
-pub enum MigrationStage {
-    /// The new cluster exists.
-    #[default]
-    Provisioned,
-    /// The workloads, or Rancher, run on it.
-    Moved,
-    /// Only the old cluster's retirement is left.
-    Validated,
-}
-
 /// What the estate's owner has set out to do, and has done.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -161,28 +105,11 @@ pub struct Intent {
     pub goal: Option<Goal>,
     /// The way off RKE1.
     pub route: Route,
+    /// The minor at which clusters are to leave RKE1, in place of the lowest that will do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overlap: Option<Minor>,
     /// The keys of finished steps that changed no version.
     pub done: Vec<String>,
-}
-
-impl Cluster {
-    /// Its Kubernetes minor, if that is known.
-    pub(crate) fn minor(&self) -> Option<Minor> {
-        self.version.as_ref().filter(|_| self.distribution != Some(Distribution::Harvester)).map(Version::minor)
-    }
-
-    pub(crate) fn is_named_local(&self) -> bool {
-        self.name.eq_ignore_ascii_case("local")
-    }
-
-    /// `RKE1 1.19`.
-    pub(crate) fn running(&self) -> String {
-        match (self.distribution, &self.version) {
-            (Some(distribution), Some(version)) => format!("{distribution} {version}"),
-            (Some(distribution), None) => distribution.to_string(),
-            (None, version) => version.as_ref().map_or(UNKNOWN.into(), Version::to_string),
-        }
-    }
 }
 
 impl Estate {
@@ -197,18 +124,27 @@ impl Estate {
         Self::parse(&files::read(path)?, catalog).map_err(|error| error.origin(path.display()))
     }
 
+    pub(crate) fn cluster_named(&self, name: &str) -> Result<usize, InputError> {
+        let place = self.clusters.iter().position(|cluster| cluster.name.to_lowercase() == name.trim().to_lowercase());
+        place.ok_or_else(|| {
+            let names: Vec<&str> = self.clusters.iter().map(|cluster| cluster.name.as_str()).collect();
+            InputError::unknown("cluster", name, &names)
+        })
+    }
+
+    /// The same estate, with every cluster on one route.
+    pub(crate) fn on_route(&self, route: Route) -> Self {
+        let mut estate = self.clone();
+        estate.intent.route = route;
+        estate.clusters.iter_mut().for_each(|cluster| cluster.route = None);
+        estate
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.rancher.is_none() && self.clusters.is_empty()
     }
 
     pub(crate) fn edition(&self) -> Edition {
         self.rancher.as_ref().map(|rancher| rancher.edition).unwrap_or_default()
-    }
-}
-
-fn or_unknown<T: Serialize, S: serde::Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
-    match value {
-        Some(value) => value.serialize(serializer),
-        None => serializer.serialize_str(UNKNOWN),
     }
 }

@@ -1,21 +1,24 @@
 //! What the clusters of one estate may not have in common.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{Cluster, Draft, FieldError, Key};
+use super::{Cluster, Draft, Estate, FieldError, Key, Side};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
 
 pub struct Roster {
     has_rancher: bool,
-    local: Option<String>,
+    has_new_rancher: bool,
+    locals: HashMap<Side, String>,
     names: HashSet<String>,
 }
 
 impl Roster {
-    pub fn new(has_rancher: bool) -> Self {
-        Self { has_rancher, local: None, names: HashSet::new() }
+    /// One with the Ranchers of `estate`, and no cluster yet.
+    pub fn new(estate: &Estate) -> Self {
+        let (has_rancher, has_new_rancher) = (estate.rancher.is_some(), estate.new_rancher.is_some());
+        Self { has_rancher, has_new_rancher, locals: HashMap::new(), names: HashSet::new() }
     }
 
     /// Reads a cluster and takes it in.
@@ -36,6 +39,10 @@ impl Roster {
         if !self.names.insert(cluster.name.to_lowercase()) {
             return refuse(Key::Name, format!("two clusters are named {}", quoted(&cluster.name)), "rename one");
         }
+        if cluster.rancher != Side::Old && !self.has_new_rancher {
+            let cause = format!("`rancher` is {}, and there is no new Rancher", cluster.rancher);
+            return refuse(Key::Rancher, cause, "add a [new_rancher] table, or leave `rancher` out");
+        }
         if !cluster.local {
             return Ok(());
         }
@@ -43,7 +50,7 @@ impl Roster {
             let cause = "a local cluster is the one that Rancher runs on, and there is no Rancher".into();
             return refuse(Key::Local, cause, "give Rancher's version, or make the cluster not local");
         }
-        match self.local.replace(cluster.name.clone()) {
+        match self.locals.insert(cluster.rancher, cluster.name.clone()) {
             Some(first) => {
                 let cause = format!("{} and {} are both local", quoted(&first), quoted(&cluster.name));
                 refuse(Key::Local, cause, "only the cluster that Rancher runs on is")

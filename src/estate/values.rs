@@ -1,8 +1,10 @@
 //! Reads the value of one field.
 
-use super::UNKNOWN;
+use std::collections::BTreeMap;
+
+use super::{Addon, Cluster, NodeOs, NodeRole, UNKNOWN};
 use crate::catalog::Catalog;
-use crate::error::InputError;
+use crate::error::{InputError, choose};
 use crate::text::{is_disruptive, quoted};
 use crate::version::{Distribution, Minor, Stage, Version, WindowsRelease};
 
@@ -115,4 +117,93 @@ pub fn hold(text: &str, version: Option<&Version>) -> Result<Minor, InputError> 
             .help(format!("write {minor} or later, or leave it out"))),
         _ => Ok(hold),
     }
+}
+
+pub fn overlap(text: &str, distribution: Option<Distribution>, version: Option<&Version>) -> Result<Minor, InputError> {
+    let overlap = kubernetes_minor(text)?;
+    match version.map(Version::minor).filter(|_| distribution == Some(Distribution::Rke1)) {
+        Some(minor) if overlap < minor => {
+            Err(InputError::new(format!("the cluster is already past the overlap {overlap}"))
+                .help(format!("write {minor} or later, or leave it out")))
+        }
+        _ => Ok(overlap),
+    }
+}
+
+pub fn windows_target(text: &str) -> Result<WindowsRelease, InputError> {
+    match <[_; 1]>::try_from(WindowsRelease::parse_list(text)?) {
+        Ok([only]) => Ok(only),
+        Err(_) => Err(InputError::new("the goal takes one Windows release").help("write it like 2022")),
+    }
+}
+
+pub fn harvester_target(text: &str) -> Result<Version, InputError> {
+    let version: Version = text.parse()?;
+    if version != version.bare() {
+        return Err(InputError::new(format!("{version} is not a release of Harvester")).help("write one like 1.3.2"));
+    }
+    Ok(version)
+}
+
+pub fn roles(text: &str) -> Result<Vec<NodeRole>, InputError> {
+    let words = text.split([',', ';', '\n']).map(str::trim).filter(|word| !word.is_empty());
+    words.map(|word| choose("role", word)).collect()
+}
+
+pub fn node_os(text: &str) -> Result<NodeOs, InputError> {
+    if text.eq_ignore_ascii_case("linux") {
+        return Ok(NodeOs::Linux);
+    }
+    let release =
+        windows_target(text).map_err(|_| InputError::new(format!("{} is not an operating system", quoted(text))));
+    release.map(NodeOs::Windows).map_err(|error| error.help("write linux, or a Windows release like 2019"))
+}
+
+pub fn node_version(text: &str, cluster: &Cluster) -> Result<Version, InputError> {
+    let version: Version = text.parse()?;
+    require_kubernetes(version.minor())?;
+    // Harvester's nodes report the RKE2 inside it.
+    match version.distribution().zip(cluster.distribution).filter(|(_, own)| *own != Distribution::Harvester) {
+        Some((named, own)) if named != own => {
+            Err(InputError::new(format!("{version} is a release of {named}, not of {own}")))
+        }
+        _ => Ok(version),
+    }
+}
+
+/// The name as the catalog spells it. It ends up in keys and commands, so it is kept to the characters of a chart's.
+pub fn addon_name(text: &str) -> Result<String, InputError> {
+    let name = name(text.trim())?.to_lowercase().replace([' ', '_'], "-");
+    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte)) {
+        return Err(
+            InputError::new(format!("{} is not an add-on's name", quoted(text))).help("write one like cert-manager")
+        );
+    }
+    Ok(if name == "argocd" { "argo-cd".into() } else { name })
+}
+
+/// Reads `NAME=VALUE`, with `:` or a space for `=`, any number of times.
+fn pairs<T>(text: &str, read: impl Fn(&str) -> Result<T, InputError>) -> Result<BTreeMap<String, T>, InputError> {
+    let mut pairs = BTreeMap::new();
+    for pair in text
+        .split([',', ';', '\n'])
+        .map(str::trim)
+        .filter(|pair| !pair.is_empty() && !pair.eq_ignore_ascii_case("none"))
+    {
+        let (name, value) = pair.split_once(['=', ':']).or_else(|| pair.rsplit_once(' ')).ok_or_else(|| {
+            InputError::new(format!("{} has no version", quoted(pair))).help("write it like longhorn=1.6")
+        })?;
+        if pairs.insert(addon_name(name)?, read(value.trim())?).is_some() {
+            return Err(InputError::new(format!("{} is given twice", quoted(name.trim()))).help("give it once"));
+        }
+    }
+    Ok(pairs)
+}
+
+pub fn addons(text: &str) -> Result<BTreeMap<String, Addon>, InputError> {
+    pairs(text, |version| Ok(Addon { version: or_unknown(str::parse)(version)?, ..Addon::default() }))
+}
+
+pub fn addon_lines(text: &str) -> Result<BTreeMap<String, Minor>, InputError> {
+    pairs(text, str::parse)
 }

@@ -19,6 +19,7 @@ pub enum Mark {
     Extended,
     Planned,
     Unsupported,
+    Refused,
     Unknown,
 }
 
@@ -34,6 +35,7 @@ impl Mark {
             Self::Extended => "$",
             Self::Planned => "»",
             Self::Unsupported => "·",
+            Self::Refused => "✗",
             Self::Unknown => "?",
         }
     }

@@ -1,7 +1,10 @@
 //! The support matrices, as data for the command line and the app to draw. Each file here offers some.
 
+mod addons;
+mod apis;
 mod clouds;
 mod grid;
+mod harvester;
 mod lifecycles;
 mod lines;
 mod overlap;
@@ -42,6 +45,9 @@ pub fn all() -> Vec<Matrix> {
         windows::matrices(),
         clouds::matrices(),
         lifecycles::matrices(),
+        addons::matrices(),
+        harvester::matrices(),
+        apis::matrices(),
         ranges::others(),
         releases::matrices(),
         rules::matrices(),

@@ -45,15 +45,8 @@ fn cell<'a>(rules: &Rules<'a>, minor: Minor, has_windows: bool) -> Cell<'a> {
     let catalog = rules.catalog;
     let windows =
         catalog.long_term_windows(Distribution::Rke1).next().filter(|_| has_windows).map(|server| &server.release);
-    let old = State {
-        distribution: Distribution::Rke1,
-        version: minor.into(),
-        role: Role::Provisioned,
-        windows: windows.into_iter().cloned().collect(),
-        hold: None,
-        has_etcd: true,
-        successor: None,
-    };
+    let windows_nodes = windows.into_iter().cloned().collect();
+    let old = State { windows: windows_nodes, ..State::plain(Distribution::Rke1, minor.into(), Role::Provisioned) };
     let has_rke1 = Weight::of(|out| rules.judge_state(&old, out)) <= Weight::Warning;
     let (mark, who) = match (has_rke1, rules.offers_rke2_for(&old)) {
         (true, true) => (Mark::Overlap, "RKE1 and RKE2 both offer"),

@@ -1,7 +1,10 @@
 //! The rules and gates that plans are held to, by their ids.
 
+use strum::IntoEnumIterator;
+
 use super::{Cell, Grid, Matrix, Row, View};
-use crate::catalog::{Basis, Gate};
+use crate::catalog::Basis;
+use crate::finding::Rule;
 
 pub fn matrices() -> Vec<Matrix> {
     vec![Matrix::new("rules", "Rules and gates", grid)]
@@ -9,25 +12,23 @@ pub fn matrices() -> Vec<Matrix> {
 
 fn grid<'a>(view: View<'a, '_>) -> Grid<'a> {
     let tables = &view.catalog.tables;
-    let rules = tables.rules.iter().map(|rule| row(rule.id, rule.strength, &rule.text, &rule.basis));
-    let gates = tables.gates.iter().map(|gate| row(&gate.id, guarded(gate), &gate.text, &gate.basis));
+    let rules = tables.rules.iter().map(|rule| row(rule.id, rule.strength, "always", &rule.text, Some(&rule.basis)));
+    let own = Rule::iter().filter_map(|rule| Some(row(rule, "your own", "always", rule.own_text()?, None)));
+    let gates = tables.gates.iter().map(|gate| {
+        let text = gate.text.replace("{to}", "X").replace("{line}", "X").replace("{addon}", "the add-on");
+        let text = text.replace("{charts}", "its own major").replace("{terraform}", "its own major");
+        row(&gate.id, gate.strength, &gate.occasion_in_words(), &text, Some(&gate.basis))
+    });
     Grid {
         corner: "Id",
-        columns: ["Kind", "Confidence"].map(String::from).into(),
-        rows: rules.chain(gates).collect(),
+        columns: ["Kind", "When", "Confidence"].map(String::from).into(),
+        rows: rules.chain(own).chain(gates).collect(),
         legend: &[],
     }
 }
 
-fn guarded(gate: &Gate) -> String {
-    match (&gate.rancher, gate.kubernetes) {
-        (Some(version), _) => format!("gate at Rancher {version}"),
-        (None, Some(minor)) => format!("gate at Kubernetes {minor}"),
-        (None, None) => "gate at every upgrade".into(),
-    }
-}
-
-fn row<'a>(id: impl ToString, kind: impl ToString, text: &str, basis: &'a Basis) -> Row<'a> {
-    let shared = Cell { details: vec![text.into()], bases: vec![basis], ..Cell::default() };
-    Row::record(id, vec![Cell::text(kind), Cell::text(basis.confidence)], &shared)
+fn row<'a>(id: impl ToString, kind: impl ToString, when: &str, text: &str, basis: Option<&'a Basis>) -> Row<'a> {
+    let shared = Cell { details: vec![text.into()], bases: basis.into_iter().collect(), ..Cell::default() };
+    let confidence = basis.map(|basis| Cell::text(basis.confidence)).unwrap_or_default();
+    Row::record(id, vec![Cell::text(kind), Cell::text(when), confidence], &shared)
 }

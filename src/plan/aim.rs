@@ -5,43 +5,67 @@ use std::iter::successors;
 use chrono::{Days, NaiveDate};
 
 use crate::catalog::Lifetime;
-use crate::error::InputError;
-use crate::estate::Estate;
+use crate::estate::Side;
 use crate::goal::{Goal, Targets};
-use crate::rules::{Rules, State};
-use crate::version::{Minor, Version};
+use crate::rules::{Move, Rules, State};
+use crate::version::{Minor, Stage, Version};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Aim<'a> {
     pub goal: &'a Goal,
+    /// The versions to reach, and not to pass.
+    pub named: &'a Targets,
     /// The day on which everything has to be in support still.
     pub through: Option<NaiveDate>,
-    pub rancher: Option<&'a Version>,
-    pub kubernetes: Option<Minor>,
+    /// The new Ranchers to choose from, newest first. While there are any, the aim is only that the RKE1 clusters
+    /// which need one get to where one can take over.
+    pub homes: &'a [Rules<'a>],
 }
 
 impl<'a> Aim<'a> {
     pub fn new(goal: &'a Goal, as_of: NaiveDate) -> Self {
-        let aim = Self { goal, through: None, rancher: None, kubernetes: None };
+        let aim = Self { goal, named: Targets::NONE, through: None, homes: &[] };
         match goal {
             Goal::Latest | Goal::LeaveRke1 => aim,
             Goal::Supported { within } => {
                 Self { through: as_of.checked_add_days(Days::new(u64::from(*within) + 1)), ..aim }
             }
-            Goal::Versions(Targets { rancher, kubernetes }) => {
-                Self { rancher: rancher.as_ref(), kubernetes: *kubernetes, ..aim }
-            }
+            Goal::Versions(named) => Self { named, ..aim },
         }
+    }
+
+    pub fn is_readying(&self) -> bool {
+        !self.homes.is_empty()
     }
 
     /// Whether it asks for as much as can be had, and so is never out of reach.
     pub fn is_open_ended(&self) -> bool {
-        *self.goal == Goal::Latest
+        *self.goal == Goal::Latest && !self.is_readying()
+    }
+
+    /// The newest of the homes that can provision the cluster's own patch, or else any, and the release that it would.
+    pub fn home(&self, state: &State) -> Option<(&'a Rules<'a>, Version)> {
+        let is_able = |home: &&Rules| state.route.is_newer() || home.offers_rke2_for(state);
+        let mut offers =
+            self.homes.iter().filter(is_able).filter_map(|home| match home.provision(state, self.named)? {
+                Move::Provision { version, .. } => Some((home, version)),
+                _ => None,
+            });
+        let newest = offers.next()?;
+        let matches = |(_, offer): &(_, Version)| state.route.is_newer() || offer.patch() == state.version.patch();
+        Some(if matches(&newest) { newest } else { offers.find(matches).unwrap_or(newest) })
+    }
+
+    /// The release of Harvester that the goal names, or the newest of the line that it names.
+    pub fn harvester(&self, rules: &Rules) -> Option<Version> {
+        let named = self.named.harvester.as_ref()?;
+        let newest = rules.newest_harvester(named.minor()).filter(|_| named.patch().is_none());
+        Some(newest.map_or(named, |release| &release.version).clone())
     }
 
     /// The release on which Rancher is to end its time in a line.
     pub fn last_of_line(&self, rules: &Rules, line: Minor) -> Option<Version> {
-        let named = self.rancher.filter(|named| named.minor() == line);
+        let named = self.named.rancher.as_ref().filter(|named| named.minor() == line);
         if let Some(exact) = named.filter(|named| named.patch().is_some()) {
             return Some(exact.bare());
         }
@@ -52,8 +76,8 @@ impl<'a> Aim<'a> {
 
     /// How far Rancher is from the goal. Only zero and the order mean anything.
     pub fn rancher_shortfall(&self, rules: &Rules) -> u32 {
-        let Some(now) = &rules.rancher else { return 0 };
-        match self.rancher {
+        let Some(now) = rules.rancher.as_ref().filter(|_| !self.is_readying()) else { return 0 };
+        match &self.named.rancher {
             Some(target) if now.minor() <= target.minor() => {
                 let last = self.last_of_line(rules, target.minor());
                 let is_before_goal =
@@ -72,6 +96,9 @@ impl<'a> Aim<'a> {
 
     /// The same for a cluster.
     pub fn shortfall(&self, rules: &Rules, state: &State) -> u32 {
+        if self.is_readying() {
+            return (state.needs_new_rancher() && state.successor.is_none() && self.home(state).is_none()).into();
+        }
         let has_to_leave = |day| rules.distribution_ending(state).is_some_and(|ending| ending.lifetime.has_ended(day));
         let own = match (self.goal, self.through) {
             (Goal::Latest, _) => has_to_leave(rules.as_of).into(),
@@ -82,10 +109,28 @@ impl<'a> Aim<'a> {
                 let lifetime = |minor| rules.catalog.cluster_lifetime(state.distribution, minor);
                 u32::from(has_to_leave(day)) + u32::from(windows) + self.minors_out_of_support(state.minor(), lifetime)
             }
-            _ => self.kubernetes.map_or(0, |target| state.minor().short_of(target)),
+            _ if state.is_harvester() => self.harvester_shortfall(rules, state),
+            _ => {
+                self.named.kubernetes.map_or(0, |target| state.minor().short_of(target))
+                    + self.windows_shortfall(rules, state)
+            }
         };
-        // A migration that has begun is finished, whatever the goal.
-        own + u32::from(state.successor.is_some())
+        let for_addons = state.addons.floor.map_or(0, |floor| state.minor().short_of(floor));
+        // A migration or a change of Rancher that has begun is finished, whatever the goal.
+        let is_under_way = state.successor.is_some() || state.side == Side::None || !rules.manages(state);
+        own + for_addons + u32::from(is_under_way)
+    }
+
+    pub fn windows_shortfall(&self, rules: &Rules, state: &State) -> u32 {
+        let is_short = |release: &_| self.named.windows.as_ref().is_some_and(|goal| rules.supersedes(goal, release));
+        state.windows.iter().map(|release| u32::from(is_short(release))).sum()
+    }
+
+    fn harvester_shortfall(&self, rules: &Rules, state: &State) -> u32 {
+        let known = rules.catalog.harvester(&state.version).filter(|_| *state.version.stage() == Stage::Released);
+        let now = known.map_or(&state.version, |release| &release.version);
+        let Some(goal) = self.harvester(rules).filter(|goal| now < goal) else { return 0 };
+        1 + rules.harvesters().map(|release| u32::from(*now < release.version && release.version < goal)).sum::<u32>()
     }
 
     fn minors_out_of_support<'c>(&self, first: Minor, lifetime: impl Fn(Minor) -> Lifetime<'c>) -> u32 {
@@ -93,27 +138,4 @@ impl<'a> Aim<'a> {
         let minors = successors(Some(first), |minor| Some(minor.next()).filter(|next| next != minor));
         minors.take_while(|&minor| lifetime(minor).has_ended(day)).map(|_| 1).sum()
     }
-}
-
-/// Refuses a goal that names a Rancher where there is none, or that everything is past.
-pub fn require_ahead(rules: &Rules, estate: &Estate, goal: &Goal) -> Result<(), InputError> {
-    let Goal::Versions(targets) = goal else { return Ok(()) };
-    let rancher = match (&targets.rancher, &rules.stated_rancher) {
-        (Some(target), None) => {
-            let error = InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"));
-            return Err(error.help("give the version of Rancher that runs now"));
-        }
-        (Some(target), Some(now)) => Some((now > target && !target.could_be(now), format!("Rancher is at {now}"))),
-        (None, _) => None,
-    };
-    let oldest = targets
-        .kubernetes
-        .zip(estate.clusters.iter().filter_map(|it| State::of(it, rules).ok()).map(|it| it.minor()).min());
-    let kubernetes = oldest.map(|(target, oldest)| (oldest > target, format!("the oldest cluster is at {oldest}")));
-    let (are_past, facts): (Vec<bool>, Vec<String>) = rancher.into_iter().chain(kubernetes).unzip();
-    if !facts.is_empty() && are_past.iter().all(|&is_past| is_past) {
-        let error = InputError::new(format!("the goal, {goal}, lies behind: {}", facts.join(" and ")));
-        return Err(error.help("name a later version, since going back is a restore from backup and not an upgrade"));
-    }
-    Ok(())
 }

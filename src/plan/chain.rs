@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::iter::once;
 
-use super::graph::{Graph, StateId, StopId};
+use super::graph::{Distance, Graph, StateId, StopId};
 use crate::rules::Weight;
 use crate::version::{Minor, Version};
 
@@ -37,35 +37,42 @@ pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
         let Some(target) = next_target(graph, last.stop) else { break None };
         let patches = candidates(graph, &target);
         let reaches_target = |graph: &Graph, link: &Link| graph.rules(link.stop).rancher.as_ref() == Some(&target);
+        let is_recovering = distance(graph, last).outside > 0;
+        let recovers = |graph: &Graph, link: &Link| is_recovering && distance(graph, link).outside == 0;
         let onward = climb(graph, last, &patches, &reaches_target, &mut HashSet::new())
-            .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::new()));
+            .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::new()))
+            .or_else(|| climb(graph, last, &patches, &recovers, &mut HashSet::new()));
         match onward {
             Some(onward) => links.extend(onward),
             None => break Some(target),
         }
     };
-    let nearest = (0..links.len()).min_by_key(|&index| shortfall(graph, &links[index]));
+    let nearest = (0..links.len()).min_by_key(|&index| distance(graph, &links[index]));
     let end = nearest.filter(|_| !graph.aim.is_open_ended()).unwrap_or(links.len() - 1);
+    // Rancher may carry a cluster that is outside the rules only to where it gets back inside.
+    let end = if distance(graph, &links[end]).outside > 0 { 0 } else { end };
     Chain {
         stops: links[..=end].iter().map(|link| link.stop).collect(),
         dead_end: links.pop().map(|last| (last, refused)),
     }
 }
 
-fn shortfall(graph: &Graph, link: &Link) -> u32 {
-    let nearest = |states: &Vec<StateId>| states.iter().map(|&id| graph.shortfall(id)).min();
-    graph.aim.rancher_shortfall(graph.rules(link.stop)) + link.reachable.iter().filter_map(nearest).sum::<u32>()
+fn distance(graph: &Graph, link: &Link) -> Distance {
+    let nearest =
+        link.reachable.iter().filter_map(|states| states.iter().map(|&id| graph.distance(link.stop, id)).min());
+    let own = Distance { outside: 0, shortfall: graph.aim.rancher_shortfall(graph.rules(link.stop)) };
+    nearest.fold(own, |sum, it| Distance { outside: sum.outside + it.outside, shortfall: sum.shortfall + it.shortfall })
 }
 
 fn meets_goal(graph: &Graph, link: &Link) -> bool {
-    !graph.aim.is_open_ended() && shortfall(graph, link) == 0
+    !graph.aim.is_open_ended() && distance(graph, link) == Distance::default()
 }
 
 /// The last release of Rancher's line, or once it is there that of the next line.
 fn next_target(graph: &Graph, stop: StopId) -> Option<Version> {
     let (rules, aim) = (graph.rules(stop), graph.aim);
     let now = rules.rancher.as_ref()?;
-    let is_allowed = |line: &Minor| aim.rancher.is_none_or(|named| *line <= named.minor());
+    let is_allowed = |line: &Minor| aim.named.rancher.as_ref().is_none_or(|named| *line <= named.minor());
     let lines = [now.minor(), now.minor().next()].into_iter().filter(is_allowed);
     // A named release that cannot be had is still approached as nearly as can be.
     let approach = |last: Version| {
@@ -73,7 +80,13 @@ fn next_target(graph: &Graph, stop: StopId) -> Option<Version> {
         let nearest = rules.sound_ranchers(last.minor()).rfind(|release| !can_be_had && release.version < last);
         nearest.map(|release| release.version.clone()).into_iter().chain([last])
     };
-    lines.filter_map(|line| aim.last_of_line(rules, line)).flat_map(approach).find(|target| target > now)
+    let ahead: Vec<Version> = lines
+        .filter_map(|line| aim.last_of_line(rules, line))
+        .flat_map(approach)
+        .filter(|target| target > now)
+        .collect();
+    // A line whose chart refuses the local cluster is left early.
+    ahead.iter().find(|target| !rules.chart_refuses_local(target)).or(ahead.last()).cloned()
 }
 
 /// `target`, then the earlier patches of its line that could serve as a stop, newest first.
@@ -104,7 +117,7 @@ fn hop(graph: &mut Graph, from: &Link, target: &Version) -> Option<Link> {
     }
     let stop = graph.stop_at(target);
     let reachable = from.reachable.iter().map(|states| {
-        let riders: Vec<StateId> = states.iter().copied().filter(|&id| graph.can_ride_to(stop, id)).collect();
+        let riders = graph.riders(from.stop, stop, states);
         (!riders.is_empty()).then(|| graph.reach(stop, riders))
     });
     Some(Link { stop, reachable: reachable.collect::<Option<_>>()? })

@@ -1,10 +1,11 @@
 //! The states that clusters can be in and the moves between them, worked out once however many clusters ask.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::aim::Aim;
-use crate::rules::{Move, Rules, State, Weight};
+use super::{Aim, moves};
+use crate::rules::{Faults, Move, Rules, State, Weight};
 use crate::version::Version;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,21 +17,30 @@ pub struct StopId(usize);
 
 pub type Edges = Rc<[(Move, StateId)]>;
 
+/// How far clusters are from where they should be. Being inside the rules comes before any goal.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Distance {
+    pub outside: u32,
+    pub shortfall: u32,
+}
+
 pub struct Graph<'a> {
     pub aim: Aim<'a>,
     stops: Vec<Rules<'a>>,
-    states: Vec<Rc<State>>,
+    /// Each with its shortfall.
+    states: Vec<(Rc<State>, u32)>,
     ids: HashMap<Rc<State>, StateId>,
     edges: HashMap<(StopId, StateId), Edges>,
     passengers: HashMap<(StopId, StateId), bool>,
+    faults: RefCell<HashMap<(StopId, StateId), Faults>>,
 }
 
 impl<'a> Graph<'a> {
     pub const START: StopId = StopId(0);
 
     pub fn new(rules: Rules<'a>, aim: Aim<'a>) -> Self {
-        let (ids, edges, passengers) = Default::default();
-        Self { aim, stops: vec![rules], states: Vec::new(), ids, edges, passengers }
+        let (ids, edges, passengers, faults) = Default::default();
+        Self { aim, stops: vec![rules], states: Vec::new(), ids, edges, passengers, faults }
     }
 
     pub fn stop_at(&mut self, rancher: &Version) -> StopId {
@@ -48,63 +58,57 @@ impl<'a> Graph<'a> {
 
     pub fn id(&mut self, state: State) -> StateId {
         *self.ids.entry(Rc::new(state)).or_insert_with_key(|state| {
-            self.states.push(Rc::clone(state));
+            self.states.push((Rc::clone(state), self.aim.shortfall(&self.stops[Self::START.0], state)));
             StateId(self.states.len() - 1)
         })
     }
 
     pub fn state(&self, id: StateId) -> &State {
-        &self.states[id.0]
+        &self.states[id.0].0
     }
 
-    pub fn shortfall(&self, id: StateId) -> u32 {
-        self.aim.shortfall(self.rules(Self::START), self.state(id))
+    pub fn faults(&self, stop: StopId, id: StateId) -> Faults {
+        self.faults.borrow_mut().entry((stop, id)).or_insert_with(|| self.rules(stop).faults(self.state(id))).clone()
     }
 
-    /// Whether Rancher may move to `stop` while a cluster is in this state.
-    pub fn can_ride_to(&mut self, stop: StopId, id: StateId) -> bool {
-        let (rules, state) = (&self.stops[stop.0], &self.states[id.0]);
-        *self
-            .passengers
-            .entry((stop, id))
-            .or_insert_with(|| !Weight::of(|out| rules.judge_passenger(state, out)).stops_search())
+    /// A cluster that a new Rancher is about to replace has its way back already.
+    pub fn is_outside(&self, stop: StopId, id: StateId) -> bool {
+        let is_being_replaced = self.aim.is_readying() && self.state(id).needs_new_rancher();
+        !is_being_replaced && !self.faults(stop, id).is_empty()
     }
 
-    /// The moves worth making from a state. Each leads forward, so there are no cycles.
+    /// Whether it has yet to get inside the rules, or under the Rancher that it is on its way to.
+    pub fn is_astray(&self, stop: StopId, id: StateId) -> bool {
+        self.is_outside(stop, id) || !self.rules(stop).manages(self.state(id))
+    }
+
+    pub fn distance(&self, stop: StopId, id: StateId) -> Distance {
+        Distance { outside: self.is_astray(stop, id).into(), shortfall: self.states[id.0].1 }
+    }
+
+    /// Whether Rancher may move between two stops while a cluster is in this state.
+    pub fn can_ride(&mut self, from: StopId, to: StopId, id: StateId) -> bool {
+        let (faults, rules, state) = (self.faults(from, id), &self.stops[to.0], &self.states[id.0].0);
+        let judge = || !Weight::of(|out| rules.judge_passenger(state, &faults, out)).stops_search();
+        if faults.is_empty() { *self.passengers.entry((to, id)).or_insert_with(judge) } else { judge() }
+    }
+
+    /// Those of a cluster's possible `states` that can ride along. If it can stop being astray first, it has to.
+    pub fn riders(&mut self, from: StopId, to: StopId, states: &[StateId]) -> Vec<StateId> {
+        let is_stuck = states.iter().all(|&id| self.is_astray(from, id));
+        let may_ride = |&id: &StateId| (is_stuck || !self.is_astray(from, id)) && self.can_ride(from, to, id);
+        states.iter().copied().filter(may_ride).collect()
+    }
+
     pub fn edges(&mut self, stop: StopId, id: StateId) -> Edges {
         if let Some(edges) = self.edges.get(&(stop, id)) {
             return Rc::clone(edges);
         }
-        let state = Rc::clone(&self.states[id.0]);
-        let moves = self.moves(self.rules(stop), &state);
+        let state = Rc::clone(&self.states[id.0].0);
+        let moves = moves::from(self.rules(stop), self.aim, &state);
         let edges: Edges = moves.into_iter().map(|step| (step.clone(), self.id(state.after(&step)))).collect();
         self.edges.insert((stop, id), Rc::clone(&edges));
         edges
-    }
-
-    fn moves(&self, rules: &Rules, state: &State) -> Vec<Move> {
-        if let Some(step) = state.next_migration_move() {
-            return vec![step];
-        }
-        // The patch stop comes before the next minor.
-        let newest = rules.newest_usable(state, state.minor()).or_else(|| {
-            let next = state.minor().next();
-            self.aim.kubernetes.is_none_or(|last| next <= last).then(|| rules.newest_usable(state, next)).flatten()
-        });
-        let with_alternatives = |newest: Version| {
-            let minor = newest.minor();
-            let in_common = state.is_rke1().then(|| rules.newest_in_common(state, minor)).flatten();
-            [Some(newest), rules.newest_lasting(state, minor), in_common]
-        };
-        let mut targets: Vec<Version> = newest.into_iter().flat_map(with_alternatives).flatten().collect();
-        targets.dedup();
-        let provision = state.is_rke1().then(|| rules.provision(state)).flatten();
-        let replacements = state.windows.iter().filter_map(|from| {
-            let to = rules.windows_replacement(state.distribution, from)?.clone();
-            let step = Move::ReplaceWindows { from: from.clone(), to };
-            (!Weight::of(|out| rules.judge_move(state, &step, out)).stops_search()).then_some(step)
-        });
-        targets.into_iter().map(Move::Upgrade).chain(provision).chain(replacements).collect()
     }
 
     /// Every state that a cluster can get to from any of `states` while Rancher stays at `stop`, in order.

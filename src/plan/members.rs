@@ -1,63 +1,161 @@
 //! Which clusters are planned, and what is assumed of them.
 
-use super::NotPlanned;
-use crate::estate::{Cluster, Estate, Install, Managed};
+use chrono::NaiveDate;
+
+use super::{NotPlanned, Position};
+use crate::catalog::{AddonLine, Catalog};
+use crate::estate::{Addon, Cluster, Estate, Install, Managed, Side};
 use crate::finding::{Finding, Rule, Severity};
-use crate::rules::{LeftOut, Objections, Role, Rules, State, Weight};
+use crate::rules::{LeftOut, Objections, Ranchers, Role, Rules, State, Weight};
+use crate::text::suggest;
 
 /// A cluster that is planned.
 #[derive(Debug, Clone)]
 pub struct Member<'a> {
-    pub name: &'a str,
+    /// As the estate has it.
+    pub cluster: &'a Cluster,
     pub state: State,
+    /// The add-ons whose lines the catalog knows.
+    pub addons: Vec<&'a AddonLine>,
 }
 
-/// Sorts the clusters into those that are planned and those that are not, and says what was assumed of them.
-pub fn enrol<'a>(rules: &Rules, estate: &'a Estate) -> (Vec<Member<'a>>, Vec<NotPlanned>, Vec<Finding>) {
-    let (mut members, mut not_planned, mut remarks) = (Vec::new(), Vec::new(), Vec::new());
-    for cluster in &estate.clusters {
-        let state = State::of(cluster, rules);
-        let assumptions = Objections::worded(rules.catalog, |out| assumptions(cluster, state.as_ref(), out));
-        remarks.extend(assumptions.into_iter().map(|it| it.finding.about(Some(&cluster.name), None)));
-        match state {
-            Ok(state) => members.push(Member { name: &cluster.name, state }),
-            Err(LeftOut::Because(cause)) => {
-                not_planned.push(NotPlanned { cluster: cluster.name.clone(), cause: cause.into() })
-            }
-            Err(LeftOut::Embedded) => {}
-        }
+impl<'a> Member<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.cluster.name
     }
-    if rules.rancher.is_some() && rules.install == Install::Helm && !estate.clusters.iter().any(|cluster| cluster.local)
+
+    pub fn is_local(&self) -> bool {
+        self.state.role == Role::Local
+    }
+
+    pub fn addon(&self, name: &str) -> Option<&'a AddonLine> {
+        self.addons.iter().copied().find(|row| row.addon == name)
+    }
+}
+
+/// The clusters that are planned, those that are not, and what was assumed of them.
+pub struct Roll<'a> {
+    pub start: Position<'a>,
+    pub not_planned: Vec<NotPlanned>,
+    pub remarks: Vec<Finding>,
+}
+
+impl<'a> Roll<'a> {
+    pub fn call(catalog: &'a Catalog, estate: &'a Estate, as_of: NaiveDate) -> Self {
+        let ranchers = Ranchers::new(catalog, estate, as_of);
+        let (mut members, mut not_planned, mut remarks, mut left_out) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for cluster in &estate.clusters {
+            let rules = ranchers.of(cluster.rancher);
+            let state = State::of(cluster, rules);
+            let mut addons = Vec::new();
+            let assumptions = Objections::worded(catalog, |out| {
+                assumptions(rules, estate, cluster, state.as_ref(), out);
+                if let Ok(state) = &state {
+                    addons.extend(
+                        cluster.addons.iter().filter_map(|(name, it)| known_line(catalog, state, name, it, out)),
+                    );
+                }
+            });
+            remarks.extend(assumptions.into_iter().map(|it| it.finding.about(Some(&cluster.name), None)));
+            match state {
+                Ok(state) => members.push(Member { cluster, state, addons }),
+                Err(LeftOut::Because(cause)) => {
+                    not_planned.push(NotPlanned { cluster: cluster.name.clone(), cause: cause.into() });
+                    left_out.push(cluster);
+                }
+                Err(LeftOut::Embedded) => {}
+            }
+        }
+        let old = &ranchers.old;
+        let has_local = estate.clusters.iter().any(|cluster| cluster.local && cluster.rancher == Side::Old);
+        if old.rancher.is_some() && old.install == Install::Helm && !old.is_first_generation() && !has_local {
+            let text = "No cluster is marked as the local one, which Rancher runs on. So it gets no steps, and each Rancher \
+                        step states the range that it has to be in.";
+            remarks.push(Finding::new(Severity::Note, Rule::NotPlanned, text.into()));
+        }
+        Self { start: Position::new(ranchers, members, left_out), not_planned, remarks }
+    }
+}
+
+fn assumptions(
+    rules: &Rules,
+    estate: &Estate,
+    cluster: &Cluster,
+    state: Result<&State, &LeftOut>,
+    out: &mut Objections,
+) {
+    let state = match state {
+        Ok(state) => state,
+        Err(LeftOut::Because(cause)) => {
+            return out.raise(Weight::Unverified, Rule::NotPlanned, None, || {
+                format!(
+                    "This cluster is not planned, because {cause}. The steps may take Rancher past what it supports."
+                )
+            });
+        }
+        Err(LeftOut::Embedded) => {
+            return out.raise(Weight::Note, Rule::NotPlanned, None, || {
+                "The cluster inside Rancher's Docker image moves with the image, and gets no step.".into()
+            });
+        }
+    };
+    if state.is_harvester() {
+        return;
+    }
+    let is_taken_as_imported = state.role == Role::Imported && cluster.managed != Some(Managed::Imported);
+    if is_taken_as_imported && state.side != Side::None && !rules.is_first_generation() {
+        out.raise(Weight::Warning, Rule::ImportedOnly, None, || {
+            format!(
+                "This Rancher cannot provision {}, so the cluster is planned as imported. Mark it so.",
+                state.distribution
+            )
+        });
+    }
+    if cluster.windows.is_none() && !state.has_windows() {
+        out.raise(Weight::Warning, Rule::WindowsSupport, None, || {
+            "It is unknown whether the cluster has Windows nodes. It is planned as if it had none.".into()
+        });
+    }
+    if let Some(overlap) =
+        cluster.overlap.or(estate.intent.overlap).filter(|_| state.is_rke1() && state.overlap.is_none())
     {
-        let text = "No cluster is marked as the local one, which Rancher runs on. So it gets no steps, and each Rancher step \
-                    states the range that it has to be in.";
-        remarks.push(Finding::new(Severity::Note, Rule::NotPlanned, text.into()));
+        let cause = if state.route.is_newer() { "its route uses none" } else { "it is past that minor" };
+        out.raise(Weight::Warning, Rule::Route, None, || {
+            format!("The overlap {overlap} does not apply, because {cause}.")
+        });
     }
-    (members, not_planned, remarks)
+    if let Some(route) = cluster.route.or(Some(estate.intent.route)).filter(|&it| state.is_rke1() && it != state.route)
+    {
+        out.raise(Weight::Note, Rule::Route, None, || {
+            format!("The route {route} cannot apply here, so it is {}.", state.route)
+        });
+    }
 }
 
-fn assumptions(cluster: &Cluster, state: Result<&State, &LeftOut>, out: &mut Objections) {
-    match state {
-        Err(LeftOut::Because(cause)) => out.raise(Weight::Unverified, Rule::NotPlanned, None, || {
-            format!("This cluster is not planned, because {cause}. The steps may take Rancher past what it supports.")
-        }),
-        Err(LeftOut::Embedded) => out.raise(Weight::Note, Rule::NotPlanned, None, || {
-            "The cluster inside Rancher's Docker image moves with the image, and gets no step.".into()
-        }),
-        Ok(state) => {
-            if state.role == Role::Imported && cluster.managed != Some(Managed::Imported) {
-                out.raise(Weight::Warning, Rule::ImportedOnly, None, || {
-                    format!(
-                        "This Rancher cannot provision {}, so the cluster is planned as imported. Mark it so.",
-                        state.distribution
-                    )
-                });
-            }
-            if cluster.windows.is_none() {
-                out.raise(Weight::Warning, Rule::WindowsSupport, None, || {
-                    "It is unknown whether the cluster has Windows nodes. It is planned as if it had none.".into()
-                });
-            }
-        }
-    }
+fn known_line<'a>(
+    catalog: &'a Catalog,
+    state: &State,
+    name: &str,
+    addon: &Addon,
+    out: &mut Objections,
+) -> Option<&'a AddonLine> {
+    let names = catalog.addon_names();
+    let cause = match &addon.version {
+        _ if state.is_harvester() => "what Harvester contains moves with Harvester".into(),
+        _ if !names.contains(&name) => format!("the catalog has no such add-on ({})", suggest(name, &names)),
+        None => "its version is unknown".into(),
+        Some(version) => match catalog.addon_line(name, version.minor()) {
+            Some(row) => return Some(row),
+            None => format!(
+                "the catalog has no line {}. The version has to be the application's, not the chart's",
+                version.minor()
+            ),
+        },
+    };
+    let weight = if state.is_harvester() { Weight::Note } else { Weight::Warning };
+    out.raise(weight, Rule::NotPlanned, None, || {
+        format!("{} gets no steps, because {cause}.", catalog.addon_title(name))
+    });
+    None
 }

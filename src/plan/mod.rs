@@ -1,33 +1,46 @@
 //! The ordered path from an estate to a goal.
 
+mod addons;
 mod aim;
+mod attempt;
 mod chain;
+mod chores;
+mod dead_end;
+mod gates;
+mod goals;
 mod graph;
-mod hops;
 mod members;
+mod moves;
 mod narrate;
 mod obstacles;
 mod path;
+mod position;
+mod remedies;
+mod routes;
 mod search;
+mod sequence;
 mod step;
+mod takeover;
 mod verify;
 
 use chrono::NaiveDate;
 use serde::Serialize;
 use strum::Display;
 
-use self::aim::Aim;
-pub(crate) use self::aim::require_ahead;
-use self::members::Member;
+pub(crate) use self::aim::Aim;
+use self::attempt::Request;
+pub(crate) use self::goals::require_ahead;
+pub(crate) use self::members::{Member, Roll};
+pub(crate) use self::position::Position;
+pub use self::routes::RouteSummary;
 pub(crate) use self::step::Effect;
-pub use self::step::{Action, Step};
-use self::verify::Verifier;
+pub use self::step::{RemovedApi, Step};
+pub(crate) use self::verify::Verifier;
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::Finding;
 use crate::goal::{Goal, Route};
-use crate::rules::Rules;
 use crate::version::{Minor, Version};
 
 /// The version of the JSON that a plan serializes to.
@@ -73,6 +86,8 @@ pub struct Plan {
     pub goal: Goal,
     /// The way off RKE1.
     pub route: Route,
+    /// What each route would come to, if a cluster has yet to set out on one.
+    pub routes: Vec<RouteSummary>,
     /// The estate that it starts from.
     pub start: Estate,
     /// One for each cluster that leaves RKE1.
@@ -83,6 +98,9 @@ pub struct Plan {
     pub not_planned: Vec<NotPlanned>,
     /// The gravest first. The errors of a blocked plan are its causes.
     pub findings: Vec<Finding>,
+    /// How far from the goal it ends.
+    #[serde(skip)]
+    shortfall: u32,
 }
 
 /// How far a plan can be trusted.
@@ -91,8 +109,10 @@ pub struct Plan {
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The goal is out of reach, or the start breaks a rule. The steps lead as far as the rules allow.
+    /// The goal is out of reach, or there is no way back inside the rules. The steps lead as far as they allow.
     Blocked,
+    /// The start breaks a rule, and the plan gets back inside first.
+    Recovery,
     /// No known rule is broken, but one could not be checked.
     Unverified,
     /// The start and every step keep every rule.
@@ -139,50 +159,12 @@ pub enum PlanError {
 
 /// Plans the way from `estate` to the goal, and replays it against the rules.
 pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result<Plan, PlanError> {
-    if estate.is_empty() {
-        return Err(InputError::new("the estate has no Rancher and no cluster").help("add one").into());
-    }
     let goal = options.goal.clone().or_else(|| estate.intent.goal.clone()).unwrap_or_default();
-    let (rules, aim) = (Rules::new(catalog, estate, options.as_of), Aim::new(&goal, options.as_of));
-    require_ahead(&rules, estate, &goal)?;
-    let (members, not_planned, remarks) = members::enrol(&rules, estate);
-
-    let mut verifier = Verifier::start(rules.clone(), members.clone());
-    let mut found = search::Found::default();
-    if verifier.first_break().is_none() {
-        found = search::run(&rules, aim, &members, &estate.intent.done)
-            .ok_or_else(|| PlanError::Unsound("a cluster cannot follow Rancher".into()))?;
-        found.steps.iter().for_each(|step| verifier.replay(step));
-        if let Some(broken) = verifier.first_break() {
-            return Err(PlanError::Unsound(format!("step {}: {}", broken.step.unwrap_or_default(), broken.text)));
-        }
+    let request = Request { catalog, estate: estate.clone(), goal, as_of: options.as_of };
+    let mut plan = request.attempt()?;
+    routes::compare(&request, &mut plan)?;
+    if plan.verdict == Verdict::Blocked {
+        remedies::find(&request, &mut plan);
     }
-    let (verdict, verified) = verifier.finish(aim);
-    let verdict = if verdict == Verdict::Supported && !not_planned.is_empty() { Verdict::Unverified } else { verdict };
-
-    // What stops an open-ended goal is worth knowing, but is no failure.
-    let gravest = if verdict == Verdict::Blocked { Severity::Error } else { Severity::Warning };
-    let obstacles = found.obstacles.into_iter().map(|cause| Finding { severity: cause.severity.max(gravest), ..cause });
-    let reminder = (!found.steps.is_empty()).then(|| back_up(catalog));
-    let mut findings: Vec<Finding> = remarks.into_iter().chain(reminder).chain(verified).chain(obstacles).collect();
-    findings.sort_by_key(|finding| finding.severity);
-
-    Ok(Plan {
-        format: FORMAT,
-        as_of: options.as_of,
-        catalog_date: catalog.date(),
-        verdict,
-        goal,
-        route: estate.intent.route,
-        start: estate.clone(),
-        overlaps: found.overlaps,
-        steps: found.steps,
-        not_planned,
-        findings,
-    })
-}
-
-fn back_up(catalog: &Catalog) -> Finding {
-    let text = "Back up before every step. A rollback is a restore: changing the version back is unsupported.";
-    catalog.note(Rule::BackUp, None, text.into())
+    Ok(plan)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::graph::{Graph, StateId, StopId};
+use super::graph::{Distance, Graph, StateId, StopId};
 use crate::rules::{Move, Role, State};
 use crate::version::{Minor, Version};
 
@@ -22,13 +22,19 @@ pub struct Path {
 }
 
 /// What a way ahead costs. The fields are the preferences, the strongest first.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
-    shortfall: u32,
+    distance: Distance,
+    rides_outside: u32,
     migrates: bool,
-    end: End,
-    overlap: Option<OverlapCost>,
+    end: Option<End>,
+    misses_overlap: bool,
+    moves_outside: u32,
+    migration: Option<Migration>,
     windows_replacements: u32,
+    harvester_upgrades: u32,
+    /// Under an open-ended goal, Harvester moves as soon as it can.
+    harvester_waits: u32,
     /// Only the moves at the present stop count, so a cluster moves as late as it can.
     moves_now: u32,
 }
@@ -40,18 +46,24 @@ enum End {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct OverlapCost {
-    minor: OverlapMinor,
-    patch_differs: bool,
-    rke1_release: Version,
+enum Migration {
+    /// The old cluster is upgraded least.
+    Lowest { minor: Minor, patch_differs: bool, rke1: Version },
+    /// Rancher's new home is not built on an ancient release.
+    Highest { minor: Reverse<Minor>, patch_differs: bool, rke1: Version },
+    /// The old cluster is left as it is.
+    Newest { rke1: Version, rke2: Reverse<Version> },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum OverlapMinor {
-    /// The old cluster is upgraded least.
-    Lowest(Minor),
-    /// Rancher's new home is not built on an ancient release.
-    Highest(Reverse<Minor>),
+impl Migration {
+    fn of(state: &State, new: &Version) -> Self {
+        let (minor, patch_differs, rke1) = (state.minor(), new.patch() != state.version.patch(), state.version.clone());
+        match state.role {
+            Role::Local => Self::Highest { minor: Reverse(minor), patch_differs, rke1 },
+            _ if state.route.is_newer() => Self::Newest { rke1, rke2: Reverse(new.clone()) },
+            _ => Self::Lowest { minor, patch_differs, rke1 },
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -88,15 +100,16 @@ impl<'g, 'a> Paths<'g, 'a> {
 
     /// Every minor at which the cluster could leave RKE1 and get as near the goal.
     pub fn overlaps(&mut self, start: StateId) -> BTreeSet<Minor> {
-        let shortfall = |paths: &mut Self, (stage, id)| paths.best(stage, id).map(|(cost, _)| cost.shortfall);
+        let start = self.graph.id(State { overlap: None, ..self.graph.state(start).clone() });
+        let shortfall = |paths: &mut Self, (stage, id)| paths.best(stage, id).map(|(cost, _)| cost.distance);
         let least = shortfall(self, (0, start));
         let (mut minors, mut seen, mut open) = (BTreeSet::new(), HashSet::new(), vec![(0, start)]);
         while let Some((stage, id)) = open.pop() {
             if !seen.insert((stage, id)) || shortfall(self, (stage, id)) != least {
                 continue;
             }
-            if self.graph.state(id).successor.is_some() {
-                minors.insert(self.graph.state(id).minor());
+            if let Some(successor) = &self.graph.state(id).successor {
+                minors.extend(Some(successor.version.minor()).filter(|&minor| minor == self.graph.state(id).minor()));
                 continue;
             }
             open.extend(self.graph.edges(self.stops[stage], id).iter().map(|&(_, next)| (stage, next)));
@@ -106,7 +119,7 @@ impl<'g, 'a> Paths<'g, 'a> {
     }
 
     fn can_ride(&mut self, stage: usize, id: StateId) -> bool {
-        self.stops.get(stage + 1).is_some_and(|&next| self.graph.can_ride_to(next, id))
+        self.stops.get(stage + 1).is_some_and(|&next| self.graph.can_ride(self.stops[stage], next, id))
     }
 
     /// The cheapest way to the chain's end and its first choice, if there is any way.
@@ -114,15 +127,21 @@ impl<'g, 'a> Paths<'g, 'a> {
         if let Some(known) = self.best.get(&(stage, id)) {
             return known.clone();
         }
-        let mut options = Vec::new();
+        let (stop, mut options) = (self.stops[stage], Vec::new());
         if stage + 1 == self.stops.len() {
-            options.push((self.final_cost(id), Choice::Finish));
-        } else if self.can_ride(stage, id) {
-            options.extend(self.best(stage + 1, id).map(|(cost, _)| (Cost { moves_now: 0, ..cost }, Choice::Ride)));
+            options.push((self.final_cost(stop, id), Choice::Finish));
+        } else if self.can_ride(stage, id)
+            && let Some((mut cost, _)) = self.best(stage + 1, id)
+        {
+            cost.moves_now = 0;
+            cost.rides_outside += u32::from(self.graph.is_astray(stop, id));
+            cost.harvester_waits += if self.graph.aim.is_open_ended() { cost.harvester_upgrades } else { 0 };
+            options.push((cost, Choice::Ride));
         }
-        for (step, next) in self.graph.edges(self.stops[stage], id).iter() {
+        for (step, next) in self.graph.edges(stop, id).iter() {
             if let Some((cost, _)) = self.best(stage, *next) {
-                options.push((cost.after(self.graph.state(id), step), Choice::Take(step.clone(), *next)));
+                let cost = cost.after(self.graph.state(id), step, self.graph.is_outside(stop, *next));
+                options.push((cost, Choice::Take(step.clone(), *next)));
             }
         }
         let best = options.into_iter().min_by(|a, b| a.0.cmp(&b.0));
@@ -130,37 +149,34 @@ impl<'g, 'a> Paths<'g, 'a> {
         best
     }
 
-    fn final_cost(&self, id: StateId) -> Cost {
-        let version = &self.graph.state(id).version;
-        Cost {
-            shortfall: self.graph.shortfall(id),
-            migrates: false,
-            end: if self.graph.aim.is_open_ended() {
-                End::Newest(Reverse(version.clone()))
-            } else {
-                End::Nearest(version.minor())
-            },
-            overlap: None,
-            windows_replacements: 0,
-            moves_now: 0,
-        }
+    fn final_cost(&self, stop: StopId, id: StateId) -> Cost {
+        let (aim, state) = (self.graph.aim, self.graph.state(id));
+        let end = match state.route.is_newer() && !state.is_rke1() {
+            _ if aim.is_open_ended() => Some(End::Newest(Reverse(state.version.clone()))),
+            // Such a route is meant to end as high as it can leap.
+            true => None,
+            false => Some(End::Nearest(state.minor())),
+        };
+        let home = state.needs_new_rancher().then(|| aim.home(state)).flatten();
+        let migration = home.map(|(_, new)| Migration::of(state, &new));
+        Cost { distance: self.graph.distance(stop, id), end, migration, ..Cost::default() }
     }
 }
 
 impl Cost {
     /// The cost of making `step` from `state` and then going this way.
-    fn after(mut self, state: &State, step: &Move) -> Self {
+    fn after(mut self, state: &State, step: &Move, stays_outside: bool) -> Self {
+        let seeks_overlap = !state.route.is_newer();
         self.moves_now += 1;
+        self.moves_outside += u32::from(stays_outside && seeks_overlap);
         match step {
+            Move::Upgrade(_) => self.harvester_upgrades += u32::from(state.is_harvester()),
             Move::ReplaceWindows { .. } => self.windows_replacements += 1,
             Move::Provision { version, .. } => {
-                let minor = match state.role {
-                    Role::Local => OverlapMinor::Highest(Reverse(state.minor())),
-                    _ => OverlapMinor::Lowest(state.minor()),
-                };
-                let patch_differs = version.patch() != state.version.patch();
                 self.migrates = true;
-                self.overlap = Some(OverlapCost { minor, patch_differs, rke1_release: state.version.clone() });
+                self.misses_overlap =
+                    seeks_overlap && (version.minor() != state.minor() || state.version.patch().is_none());
+                self.migration = Some(Migration::of(state, version));
             }
             _ => {}
         }

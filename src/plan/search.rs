@@ -1,45 +1,60 @@
-//! From the estate's clusters to the steps, in one valid order.
+//! The way of one Rancher and its clusters to an aim, as steps in one valid order.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::aim::Aim;
 use super::graph::{Graph, StateId, StopId};
-use super::narrate::Narrations;
+use super::narrate::{self, Narrations};
 use super::path::{Path, Paths};
-use super::step::Step;
-use super::{Member, Overlap, chain, hops, obstacles};
+use super::{Aim, Member, Overlap, Step, chain, obstacles};
 use crate::finding::Finding;
-use crate::rules::{Move, Role, Rules};
+use crate::rules::{Move, Rules};
 use crate::version::Minor;
 
+/// Steps that have yet to be given their gates and their places.
 #[derive(Default)]
-pub struct Found {
+pub struct Way {
     pub steps: Vec<Step>,
     pub overlaps: Vec<Overlap>,
-    /// What keeps the plan from going further.
+    /// What keeps it from going further.
     pub obstacles: Vec<Finding>,
+}
+
+impl Way {
+    pub fn append(&mut self, rest: Self) {
+        self.steps.extend(rest.steps);
+        self.overlaps.extend(rest.overlaps);
+        self.obstacles.extend(rest.obstacles);
+    }
 }
 
 /// The way ahead of all the clusters that start in one state.
 struct Kind {
-    stages: Vec<Vec<Rc<[Step]>>>,
+    stages: Vec<Stage>,
     overlap: Option<Overlap>,
     end: StateId,
 }
 
-/// `None` would be a bug: the chain only takes stops that every cluster can get to.
-pub fn run(rules: &Rules, aim: Aim, members: &[Member], done: &[String]) -> Option<Found> {
+/// What a kind does at one stop.
+#[derive(Clone, Default)]
+struct Stage {
+    legs: Vec<Rc<Step>>,
+    arrives_outside: bool,
+    leaves_outside: bool,
+}
+
+/// Takes `rules` and `members` to where the way ends. `None` would be a bug: the chain only takes stops that every
+/// cluster can get to.
+pub fn run<'a>(rules: &mut Rules<'a>, aim: Aim, members: &mut [Member<'a>]) -> Option<Way> {
     let mut graph = Graph::new(rules.clone(), aim);
-    let mut starts = Vec::new();
-    let mut indices = HashMap::new();
-    let mut kind_of = |member: &Member| {
+    let (mut starts, mut indices) = (Vec::new(), HashMap::new());
+    let kind_of = |member: &Member| {
         *indices.entry(graph.id(member.state.clone())).or_insert_with_key(|&id| {
             starts.push(id);
             starts.len() - 1
         })
     };
-    let members: Vec<(&Member, usize)> = members.iter().map(|member| (member, kind_of(member))).collect();
+    let places: Vec<usize> = members.iter().map(kind_of).collect();
 
     let chain = chain::find(&mut graph, &starts);
     let mut paths = Paths::new(&mut graph, &chain.stops);
@@ -47,77 +62,70 @@ pub fn run(rules: &Rules, aim: Aim, members: &[Member], done: &[String]) -> Opti
     let kinds: Vec<Kind> =
         starts.iter().map(|&start| kind(&mut paths, &mut narrations, start)).collect::<Option<_>>()?;
 
-    let mut found = Found { steps: merge(&graph, &chain.stops, &members, &kinds, done), ..Found::default() };
-    for &(member, kind) in &members {
-        found
-            .overlaps
-            .extend(kinds[kind].overlap.clone().map(|overlap| Overlap { cluster: member.name.into(), ..overlap }));
-    }
+    let travellers: Vec<(&Member, &Kind)> = members.iter().zip(places.iter().map(|&place| &kinds[place])).collect();
+    let overlap =
+        |&(member, kind): &(&Member, &Kind)| Some(Overlap { cluster: member.name().into(), ..kind.overlap.clone()? });
+    let overlaps = travellers.iter().filter_map(overlap).collect();
+    let mut way = Way { steps: merge(&graph, &chain.stops, travellers), overlaps, obstacles: Vec::new() };
     if let Some((last, refused)) = &chain.dead_end {
         let ends: Vec<StateId> = kinds.iter().map(|kind| kind.end).collect();
         let obstacles = obstacles::find(&mut graph, last, refused.as_ref(), &ends);
-        found.obstacles = obstacles.rancher;
-        for &(member, kind) in &members {
-            found
-                .obstacles
-                .extend(obstacles.kinds[kind].iter().map(|cause| cause.clone().about(Some(member.name), None)));
+        way.obstacles = obstacles.rancher;
+        for (member, &place) in members.iter().zip(&places) {
+            way.obstacles
+                .extend(obstacles.kinds[place].iter().map(|cause| cause.clone().about(Some(member.name()), None)));
         }
     }
-    Some(found)
+    for (member, &place) in members.iter_mut().zip(&places) {
+        member.state = graph.state(kinds[place].end).clone();
+    }
+    if let [_, .., last] = chain.stops[..] {
+        *rules = rules.under(graph.rules(last).rancher.as_ref()?);
+    }
+    Some(way)
 }
 
 fn kind(paths: &mut Paths, narrations: &mut Narrations, start: StateId) -> Option<Kind> {
     let path = paths.from(start)?;
-    let overlap = overlap(paths, start, &path);
-    Some(Kind { stages: narrations.of(paths.graph, paths.stops, &path), overlap, end: path.end })
+    let mut stages = vec![Stage::default(); paths.stops.len()];
+    for leg in &path.legs {
+        stages[leg.stage].legs.push(narrations.of(paths.graph, paths.stops, &path, leg));
+    }
+    // The state in which the cluster comes to a stop is the one that its next leg starts from.
+    let on_reaching = |stage| path.legs.iter().find(|leg| leg.stage >= stage).map_or(path.end, |leg| leg.from);
+    for (index, (stage, &stop)) in stages.iter_mut().zip(paths.stops).enumerate() {
+        stage.arrives_outside = paths.graph.is_outside(stop, on_reaching(index));
+        stage.leaves_outside = paths.graph.is_outside(stop, on_reaching(index + 1));
+    }
+    Some(Kind { stages, overlap: overlap(paths, start, &path), end: path.end })
 }
 
 fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
     let leg = path.legs.iter().find(|leg| leg.step == Move::Retire)?;
     let state = paths.graph.state(leg.from);
     let (minor, rke1, rke2) = (state.minor(), state.version.clone(), state.successor.as_ref()?.version.clone());
-    // A successor that the user built at another minor is at no overlap.
-    if rke2.minor() != minor {
+    if rke2.minor() != minor || state.route.is_newer() || paths.graph.is_outside(paths.stops[leg.stage], leg.from) {
         return None;
     }
     let alternatives: Vec<Minor> = paths.overlaps(start).into_iter().filter(|&other| other != minor).collect();
     Some(Overlap { cluster: String::new(), minor, rke1, rke2, alternatives })
 }
 
-/// At each stop the local cluster moves first, then the others, each independent of the rest, and then Rancher.
-fn merge(graph: &Graph, stops: &[StopId], members: &[(&Member, usize)], kinds: &[Kind], done: &[String]) -> Vec<Step> {
-    let is_local = |member: &Member| member.state.role == Role::Local;
-    let (local, downstream): (Vec<_>, Vec<_>) = members.iter().partition(|(member, _)| is_local(member));
-    let mut steps: Vec<Step> = Vec::new();
-    let mut barrier = None;
-    for (stage, &stop) in stops.iter().enumerate() {
+/// At each stop the local cluster moves first, then those outside the rules, then the others, and then Rancher.
+fn merge(graph: &Graph, stops: &[StopId], travellers: Vec<(&Member, &Kind)>) -> Vec<Step> {
+    let has_local = travellers.iter().any(|(member, _)| member.is_local());
+    let mut steps = Vec::new();
+    for (index, &stop) in stops.iter().enumerate() {
         let rules = graph.rules(stop);
-        let mut push = |step: Step, after: Vec<usize>| {
-            steps.push(Step { id: steps.len() + 1, after, on_rancher: rules.stated_rancher.clone(), ..step });
-            Some(steps.len())
-        };
-        let mut tails = Vec::new();
-        for &&(member, kind) in local.iter().chain(&downstream) {
-            let mut previous = barrier;
-            for step in kinds[kind].stages[stage].iter().flat_map(|leg| leg.iter()) {
-                let key = format!("{}/{}", member.name, step.key);
-                if step.rule.is_none() || !done.contains(&key) {
-                    previous =
-                        push(Step { key, cluster: Some(member.name.into()), ..step.clone() }, Vec::from_iter(previous));
-                }
-            }
-            if is_local(member) {
-                barrier = previous;
-            } else if previous != barrier {
-                tails.extend(previous);
-            }
+        let mut stages: Vec<(&Member, &Stage)> =
+            travellers.iter().map(|&(it, kind)| (it, &kind.stages[index])).collect();
+        stages.sort_by_key(|(member, stage)| (!member.is_local(), !stage.arrives_outside));
+        for (member, stage) in &stages {
+            steps.extend(stage.legs.iter().map(|step| narrate::for_member(step, member, rules.side)));
         }
-        if let Some(from) = &rules.stated_rancher
-            && let Some(to) = stops.get(stage + 1).and_then(|&next| graph.rules(next).rancher.as_ref())
-        {
-            let step = hops::step(graph, rules, from, to, !local.is_empty());
-            let after = if tails.is_empty() { Vec::from_iter(barrier) } else { tails };
-            barrier = push(Step { key: format!("rancher/{}", step.key), ..step }, after);
+        if let Some(to) = stops.get(index + 1).and_then(|&next| graph.rules(next).rancher.as_ref()) {
+            let is_recovery = stages.iter().any(|(_, stage)| stage.leaves_outside);
+            steps.push(narrate::rancher::upgrade(graph.aim, rules, to, has_local, is_recovery));
         }
     }
     steps

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use strum::Display;
 
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::estate::Side;
 use crate::finding::Reason;
 use crate::rules::Move;
-use crate::version::{Distribution, Minor, Version};
+use crate::version::{Minor, Version, WindowsRelease};
 
 /// One move of Rancher or of one cluster.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -22,7 +24,13 @@ pub struct Step {
     /// The estate's name for the cluster, which it keeps through a migration.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster: Option<String>,
-    /// The rule that a [`Action::Prepare`] step serves.
+    /// The add-on that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub addon: Option<String>,
+    /// Which Rancher it is about or is taken under, if there are two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rancher: Option<Side>,
+    /// The gate or rule that it serves, if it is there for the sake of another step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
     /// The version or Windows release before it.
@@ -33,6 +41,17 @@ pub struct Step {
     pub text: String,
     /// Whether the estate was too vague to tell that it is needed. Skip it if `to` or a later patch runs already.
     pub skip_if_there: bool,
+    /// Whether the estate does not say if it applies, so that the operator has to find out.
+    pub check: bool,
+    /// The Windows releases of the cluster that it builds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<WindowsRelease>,
+    /// The nodes that it upgrades, if not all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nodes: Vec<String>,
+    /// The APIs that the workloads have before it, and not after.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub removes: Arc<[RemovedApi]>,
     /// The Rancher that runs when it starts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_rancher: Option<Version>,
@@ -46,39 +65,58 @@ pub struct Step {
     pub(crate) effect: Effect,
 }
 
-/// The kinds of step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
+/// An API that Kubernetes has stopped serving.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub enum Action {
-    /// Upgrade Rancher.
-    UpgradeRancher,
-    /// Upgrade a cluster's Kubernetes.
-    UpgradeCluster,
-    /// Replace the nodes of one Windows release by those of another.
-    ReplaceWindowsNodes,
-    /// Build the RKE2 cluster that takes over from an RKE1 one.
-    ProvisionCluster,
-    /// Move the workloads to it.
-    MigrateWorkloads,
-    /// Move Rancher to it, by backup and restore.
-    MoveRancher,
-    /// Check that it does the old cluster's work.
-    Validate,
-    /// Delete the old cluster.
-    RetireCluster,
-    /// Anything else that has to be done first.
-    Prepare,
+pub struct RemovedApi {
+    /// Its group and version.
+    pub api_version: String,
+    /// Its kind.
+    pub kind: String,
+    /// The group and version that serve the kind now, if any does.
+    pub replacement: Option<String>,
+}
+
+impl RemovedApi {
+    pub(super) fn between(catalog: &Catalog, from: Minor, to: Minor) -> Arc<[Self]> {
+        let rows = catalog.removals(from, to).iter();
+        rows.map(|it| Self {
+            api_version: it.api_version.clone(),
+            kind: it.kind.clone(),
+            replacement: it.replacement.clone(),
+        })
+        .collect()
+    }
 }
 
 /// What a step changes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Effect {
+    /// A Rancher is upgraded to this version, or installed at it.
     Rancher(Version),
-    /// The cluster's move, and what its workloads run on afterwards.
-    Cluster(Move, Distribution, Minor),
+    RetireRancher,
+    Cluster(Move),
+    Addon(String, Minor),
+    /// No version changes, so only the step's key can tell that it was done.
     Nothing,
+}
+
+impl From<Move> for Step {
+    fn from(step: Move) -> Self {
+        let action = match step {
+            Move::Upgrade(_) => Action::UpgradeCluster,
+            Move::LevelNodes => Action::UpgradeNodes,
+            Move::ReplaceWindows { .. } => Action::ReplaceWindowsNodes,
+            Move::Provision { .. } => Action::ProvisionCluster,
+            Move::MigrateWorkloads => Action::MigrateWorkloads,
+            Move::RestoreRancher => Action::MoveRancher,
+            Move::Validate => Action::Validate,
+            Move::Retire => Action::RetireCluster,
+            Move::Detach => Action::DetachCluster,
+            Move::Register => Action::RegisterCluster,
+        };
+        Self::bare(action, Effect::Cluster(step))
+    }
 }
 
 impl Step {
@@ -95,11 +133,17 @@ impl Step {
             key: action.to_string(),
             action,
             cluster: None,
+            addon: None,
+            rancher: None,
             rule: None,
             from: from.to_string(),
             to: to.to_string(),
             text,
             skip_if_there: false,
+            check: false,
+            windows: Vec::new(),
+            nodes: Vec::new(),
+            removes: Arc::default(),
             on_rancher: None,
             after: Vec::new(),
             breaks: Vec::new(),
@@ -108,9 +152,24 @@ impl Step {
         }
     }
 
+    /// A step without words, which is enough to be judged.
+    pub(crate) fn bare(action: Action, effect: Effect) -> Self {
+        Self { effect, ..Self::new(action, &"", &"", String::new(), Vec::new()) }
+    }
+
     /// Adds what tells it from the other steps of its kind.
     pub(super) fn keyed_by(self, detail: impl std::fmt::Display) -> Self {
         Self { key: format!("{}/{detail}", self.key), ..self }
+    }
+
+    /// Gives it to a cluster, or else to Rancher, on one side.
+    pub(crate) fn given_to(self, cluster: Option<&str>, side: Side) -> Self {
+        let owner = cluster.unwrap_or(if side == Side::New { "new-rancher" } else { "rancher" });
+        Self { key: format!("{owner}/{}", self.key), cluster: cluster.map(String::from), rancher: Some(side), ..self }
+    }
+
+    pub(crate) fn side(&self) -> Side {
+        self.rancher.unwrap_or_default()
     }
 
     /// The cluster's name, or `Rancher`.

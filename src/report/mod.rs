@@ -1,4 +1,4 @@
-//! Plans and matrices as text, Markdown and JSON.
+//! Plans, checks and matrices as text, Markdown and JSON.
 
 mod markdown;
 pub mod matrix;
@@ -10,6 +10,7 @@ use std::path::Path;
 use strum::{Display, EnumString, VariantNames};
 
 pub use self::markdown::steps as steps_markdown;
+use crate::check::Check;
 use crate::plan::Plan;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -48,6 +49,14 @@ pub fn plan(plan: &Plan, format: Format, layout: Layout) -> String {
         Format::Text => text::plan(plan, layout),
         Format::Markdown => markdown::plan(plan),
         Format::Json => json(plan),
+    }
+}
+
+pub fn check(check: &Check, format: Format, layout: Layout) -> String {
+    match format {
+        Format::Text => text::check(check, layout),
+        Format::Markdown => markdown::check(check),
+        Format::Json => json(check),
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{Confidence, Finding};
-use crate::plan::{Effect, Overlap, Plan, Step, Verdict};
+use crate::check::{Check, CheckedStep};
+use crate::estate::Side;
+use crate::finding::{Confidence, Finding, Severity};
+use crate::plan::{Effect, Overlap, Plan, RouteSummary, Step, Verdict};
 use crate::rules::Move;
-use crate::text::list;
+use crate::text::{count, list};
 use crate::version::Version;
-
-pub const SKIP_IF_THERE: &str = "Skip this step if that release, or a later one, runs already.";
 
 /// A finding, with every cluster of which the same is said.
 #[derive(Debug, Clone)]
@@ -25,15 +25,25 @@ pub struct Remarks {
 
 impl Remarks {
     pub fn of(plan: &Plan) -> Self {
+        Self::gather(&plan.findings, |id| plan.steps.get(id - 1)?.cluster.as_ref())
+    }
+
+    pub fn of_check(check: &Check) -> Self {
+        Self::gather(&check.findings, |id| check.steps.get(id - 1)?.cluster.as_ref())
+    }
+
+    fn gather<'a>(findings: &[Finding], cluster_of: impl Fn(usize) -> Option<&'a String>) -> Self {
         let (mut remarks, mut places) = (Self::default(), HashMap::new());
-        for finding in &plan.findings {
+        for finding in findings {
             let list = remarks.by_step.entry(finding.step).or_default();
-            let place = *places.entry((finding.step, finding.severity, &finding.text)).or_insert_with(|| {
+            let remedies: Vec<&String> = finding.remedies.iter().map(|remedy| &remedy.text).collect();
+            let said = (finding.step, finding.severity, &finding.text, &finding.nodes, remedies);
+            let place = *places.entry(said).or_insert_with(|| {
                 list.push(Remark { finding: finding.clone(), clusters: Vec::new() });
                 list.len() - 1
             });
             // A step's own cluster goes without saying.
-            let own = finding.step.and_then(|id| plan.steps.get(id - 1)?.cluster.as_ref());
+            let own = finding.step.and_then(&cluster_of);
             list[place].clusters.extend(finding.cluster.iter().filter(|&cluster| Some(cluster) != own).cloned());
         }
         remarks
@@ -44,41 +54,126 @@ impl Remarks {
         self.by_step.get(&None).map_or(&[], Vec::as_slice)
     }
 
-    pub fn on(&self, step: &Step) -> &[Remark] {
-        self.by_step.get(&Some(step.id)).map_or(&[], Vec::as_slice)
+    /// Those about a step that are read before its reasons, and the notes, which are read after them.
+    pub fn around(&self, step: usize) -> (&[Remark], &[Remark]) {
+        let all = self.on(step);
+        all.split_at(all.partition_point(|remark| remark.finding.severity != Severity::Note))
+    }
+
+    pub fn on(&self, step: usize) -> &[Remark] {
+        self.by_step.get(&Some(step)).map_or(&[], Vec::as_slice)
     }
 }
 
 /// The steps by the Rancher line that they start on, each run with its heading.
 pub fn by_line(plan: &Plan) -> impl Iterator<Item = (String, &[Step])> {
-    let line = |step: &Step| step.on_rancher.as_ref().map(Version::minor);
-    let runs = plan.steps.chunk_by(move |a, b| line(a) == line(b));
-    runs.map(move |steps| {
-        (line(&steps[0]).map_or("Without Rancher".into(), |line| format!("On Rancher {line}")), steps)
+    let line = |step: &Step| (step.rancher, step.on_rancher.as_ref().map(Version::minor));
+    plan.steps.chunk_by(move |a, b| line(a) == line(b)).map(move |steps| {
+        let heading = match line(&steps[0]) {
+            (None, None) => "Without Rancher".into(),
+            (None, Some(line)) => format!("On Rancher {line}"),
+            (Some(_), None) => "A new Rancher".into(),
+            (Some(side), Some(line)) => format!("On the {side} Rancher {line}"),
+        };
+        (heading, steps)
     })
+}
+
+/// What to do, and whether that is sure.
+pub fn title(step: &Step) -> String {
+    if step.check && !step.text.starts_with("Check") {
+        format!("{}, if that applies", step.text)
+    } else {
+        step.text.clone()
+    }
+}
+
+/// What has to be known of a step before its reasons.
+pub fn cautions(step: &Step) -> impl Iterator<Item = String> {
+    let skip = step.skip_if_there.then(|| "Skip this step if that release, or a later one, runs already.".into());
+    let waiver = (!step.breaks.is_empty())
+        .then(|| format!("Unsupported, though nothing refuses it: it waives {}.", list(&step.breaks, "and")));
+    skip.into_iter().chain(waiver)
+}
+
+pub const ROUTE_HEADINGS: [&str; 5] = ["Route", "Verdict", "Steps", "Disruptive", "APIs lost at once"];
+
+pub fn route_cells(
+    &RouteSummary { route, verdict, steps, disruptive_steps, removals_at_once }: &RouteSummary,
+) -> [String; 5] {
+    [
+        route.to_string(),
+        verdict.to_string(),
+        steps.to_string(),
+        disruptive_steps.to_string(),
+        removals_at_once.to_string(),
+    ]
+}
+
+pub fn check_meaning(check: &Check) -> String {
+    let tally = |severity| check.findings.iter().filter(|finding| finding.severity == severity).count();
+    match (tally(Severity::Error), tally(Severity::Warning)) {
+        (0, 0) => "The order holds.".into(),
+        (0, warnings) => format!("The order holds, with {} to read.", count(warnings, "warning")),
+        (errors, _) => format!("The order does not hold: {}.", count(errors, "error")),
+    }
+}
+
+/// ` (read as v1.26.15+rke2r1)`.
+pub fn reading(step: &CheckedStep) -> String {
+    step.read_as.as_ref().map(|version| format!(" (read as {version})")).unwrap_or_default()
 }
 
 /// Where Rancher or a cluster starts, and where it ends if it moves.
 pub struct Change<'a> {
-    pub cluster: Option<&'a str>,
+    pub subject: Subject<'a>,
     pub from: String,
     pub to: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Subject<'a> {
+    Rancher(Side),
+    Cluster(&'a str),
+    Addon(&'a str, &'a str),
 }
 
 pub fn changes(plan: &Plan) -> Vec<Change<'_>> {
     let mut ends = HashMap::new();
     for step in &plan.steps {
+        let cluster = step.cluster.as_deref().unwrap_or_default();
         match &step.effect {
-            Effect::Rancher(version) => ends.insert(None, version.to_string()),
-            Effect::Cluster(Move::Upgrade(_) | Move::Retire, distribution, _) => {
-                ends.insert(step.cluster.as_deref(), format!("{distribution} {}", step.to))
+            Effect::Rancher(_) => ends.insert(Subject::Rancher(step.side()), step.to.clone()),
+            Effect::RetireRancher => ends.insert(Subject::Rancher(Side::Old), "retired".into()),
+            Effect::Cluster(Move::Upgrade(_) | Move::Retire) => {
+                let distribution = step.to.parse::<Version>().ok().and_then(|it| it.distribution());
+                ends.insert(
+                    Subject::Cluster(cluster),
+                    format!("{}{}", distribution.map(|it| format!("{it} ")).unwrap_or_default(), step.to),
+                )
             }
+            Effect::Addon(name, _) => ends.insert(Subject::Addon(cluster, name), step.to.clone()),
             _ => None,
         };
     }
-    let rancher = plan.start.rancher.iter().map(|rancher| (None, format!("{} ({})", rancher.version, rancher.edition)));
-    let clusters = plan.start.clusters.iter().map(|cluster| (Some(cluster.name.as_str()), cluster.running()));
-    rancher.chain(clusters).map(|(cluster, from)| Change { cluster, from, to: ends.remove(&cluster) }).collect()
+    let ranchers = [(Side::Old, &plan.start.rancher), (Side::New, &plan.start.new_rancher)].map(|(side, rancher)| {
+        let running = rancher.as_ref().map(|it| format!("{} ({})", it.version, it.edition));
+        let subject = Subject::Rancher(side);
+        Some((subject, running.or(ends.contains_key(&subject).then(|| "none".into()))?))
+    });
+    let clusters = plan.start.clusters.iter().flat_map(|cluster| {
+        let addons = cluster
+            .addons
+            .iter()
+            .filter_map(|(name, it)| Some((Subject::Addon(&cluster.name, name), it.version.as_ref()?.to_string())));
+        [(Subject::Cluster(&cluster.name), cluster.running())].into_iter().chain(addons)
+    });
+    ranchers
+        .into_iter()
+        .flatten()
+        .chain(clusters)
+        .map(|(subject, from)| Change { subject, from, to: ends.remove(&subject) })
+        .collect()
 }
 
 pub fn verdict_meaning(plan: &Plan) -> &'static str {
@@ -86,7 +181,8 @@ pub fn verdict_meaning(plan: &Plan) -> &'static str {
         (Verdict::Supported, false) => "The start and every step keep every rule in the catalog.",
         (Verdict::Supported, true) => "There is nothing to do.",
         (Verdict::Unverified, _) => "No known rule is broken, but one could not be checked: read the warnings first.",
-        (Verdict::Blocked, false) => "The goal is out of reach. The steps go as far as the rules allow.",
+        (Verdict::Recovery, _) => "The estate is outside the rules now. The plan takes it back inside first.",
+        (Verdict::Blocked, false) => "The errors say what is in the way. The steps go as far as the rules allow.",
         (Verdict::Blocked, true) => "No step can be planned until the errors are dealt with.",
     }
 }

@@ -2,11 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::outline::{self, Remark, Remarks, SKIP_IF_THERE};
+use super::outline::{self, Remark, Remarks};
 use super::{Layout, Page, Sources};
+use crate::check::Check;
 use crate::finding::Severity;
 use crate::plan::{Plan, Step};
-use crate::text::{list, pad, printable, wrap};
+use crate::text::{join, list, pad, printable, wrap};
 
 /// Longer names push their own line aside, and not every line.
 const WIDEST_NAME: usize = 24;
@@ -28,6 +29,7 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
     let (notes, graver): (Vec<_>, Vec<_>) =
         remarks.general().iter().partition(|it| it.finding.severity == Severity::Note);
     writer.remarks(&graver);
+    writer.routes(plan);
 
     let name_width = plan.steps.iter().map(|step| step.subject().width()).max().unwrap_or_default().min(WIDEST_NAME);
     let id_width = plan.steps.len().to_string().len() + 2;
@@ -35,21 +37,60 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
         writer.page.paragraph(heading);
         for step in steps {
             let subject = pad(&printable(step.subject()), name_width);
-            let flag = if layout.is_brief && !remarks.on(step).is_empty() { "  (!)" } else { "" };
-            writer.page.line(format!("{:id_width$}  {subject}  {}{flag}", step.id, step.text));
-            writer.step(step, remarks.on(step), &" ".repeat(id_width + 2));
+            let flag = if layout.is_brief && !remarks.around(step.id).0.is_empty() { "  (!)" } else { "" };
+            writer.page.line(format!("{:id_width$}  {subject}  {}{flag}", step.id, outline::title(step)));
+            writer.step(step, remarks.around(step.id), &" ".repeat(id_width + 2));
         }
     }
     writer.remarks(&notes);
     if layout.is_brief && !plan.steps.is_empty() {
         writer.page.paragraph("Leave out --brief for each step's reasons, and the warnings marked (!).");
     }
-    writer.page.lines(writer.sources.numbered().next().map(|_| "\nSources"));
-    writer.page.lines(writer.sources.numbered().map(|(number, source)| format!("  [{number}] {source}")));
-    writer.page.0
+    writer.finish()
+}
+
+pub fn check(check: &Check, layout: Layout) -> String {
+    let remarks = Remarks::of_check(check);
+    let mut writer = Writer { page: Page::default(), layout, sources: Sources::default() };
+    writer.page.line(format!("Checked as of {} (catalog of {})", check.as_of, check.catalog_date));
+    writer.page.line(outline::check_meaning(check));
+    writer.remarks(&Vec::from_iter(remarks.general()));
+    writer.page.line("");
+    let id_width = check.steps.len().to_string().len() + 2;
+    for step in &check.steps {
+        let cluster =
+            step.cluster.as_ref().filter(|_| step.line.is_none()).map(|name| format!("{name}: ")).unwrap_or_default();
+        writer.page.line(printable(&format!(
+            "{:id_width$}  {cluster}{}{}",
+            step.id,
+            step.text,
+            outline::reading(step)
+        )));
+        remarks.on(step.id).iter().for_each(|remark| writer.remark(remark, &" ".repeat(id_width + 2)));
+    }
+    writer.finish()
 }
 
 impl<'a> Writer<'a> {
+    fn finish(mut self) -> String {
+        self.page.lines(self.sources.numbered().next().map(|_| "\nSources"));
+        self.page.lines(self.sources.numbered().map(|(number, source)| format!("  [{number}] {source}")));
+        self.page.0
+    }
+
+    fn routes(&mut self, plan: &Plan) {
+        let row = |mark, cells: [String; 5]| {
+            let widths = [17, 10, 5, 10, 0];
+            format!("{mark} {}", join(cells.iter().zip(widths).map(|(cell, width)| pad(cell, width)), "  "))
+        };
+        if !plan.routes.is_empty() {
+            self.page.paragraph(row(' ', outline::ROUTE_HEADINGS.map(String::from)));
+        }
+        self.page.lines(
+            plan.routes.iter().map(|it| row(if it.route == plan.route { '*' } else { ' ' }, outline::route_cells(it))),
+        );
+    }
+
     fn wrapped(&mut self, lead: &str, text: &str) {
         self.page.lines(wrap(lead, &printable(text), self.layout.width));
     }
@@ -70,17 +111,25 @@ impl<'a> Writer<'a> {
         let about = if clusters.is_empty() { String::new() } else { format!("{}: ", list(clusters, "and")) };
         let source = self.cite(finding.source.as_deref());
         let text = format!("{about}{}{}{source}", finding.text, outline::doubt(finding.confidence));
-        self.wrapped(&format!("{indent}{}: ", finding.severity), &text);
+        let (lead, below) = (format!("{indent}{}: ", finding.severity), format!("{indent}  "));
+        self.wrapped(&lead, &format!("{}{text}", finding.breach.map(|it| format!("({it}) ")).unwrap_or_default()));
+        self.nodes(&finding.nodes, &below);
+        finding.remedies.iter().for_each(|remedy| self.wrapped(&format!("{below}to lift it: "), &remedy.text));
     }
 
-    fn step(&mut self, step: &'a Step, remarks: &'a [Remark], indent: &str) {
-        if step.skip_if_there {
-            self.wrapped(indent, SKIP_IF_THERE);
+    fn nodes(&mut self, names: &[String], indent: &str) {
+        if !names.is_empty() {
+            self.wrapped(&format!("{indent}nodes: "), &join(names, ", "));
         }
+    }
+
+    fn step(&mut self, step: &'a Step, (warnings, notes): (&'a [Remark], &'a [Remark]), indent: &str) {
+        outline::cautions(step).for_each(|caution| self.wrapped(indent, &caution));
+        self.nodes(&step.nodes, indent);
         if self.layout.is_brief {
             return;
         }
-        remarks.iter().for_each(|remark| self.remark(remark, indent));
+        warnings.iter().for_each(|remark| self.remark(remark, indent));
         for reason in step.reasons.iter() {
             let source = self.cite(Some(&reason.source));
             self.wrapped(
@@ -88,5 +137,6 @@ impl<'a> Writer<'a> {
                 &format!("{}{}{source}", reason.text, outline::doubt(Some(reason.confidence))),
             );
         }
+        notes.iter().for_each(|remark| self.remark(remark, indent));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Objections, Rules, State, Weight};
 use crate::catalog::Phase;
-use crate::finding::Rule;
+use crate::finding::{Breach, Rule};
 
 pub fn start(rules: &Rules, state: &State, out: &mut Objections) {
     let (provider, minor) = (state.distribution, state.minor());
@@ -29,9 +29,12 @@ pub fn arrival(rules: &Rules, state: &State, out: &mut Objections) {
         Phase::Extended { until } => out.raise(Weight::Warning, Rule::CloudCalendar, basis, || {
             format!("{provider} offers {minor} only with extended support, which costs more and ends {}.", until.when())
         }),
-        Phase::Retired { since } => out.raise(Weight::Unverified, Rule::CloudCalendar, Some(&cloud.basis), || {
-            format!("{provider} retired {minor} {}, and will refuse this step. {}", since.when(), cloud.way_out)
-        }),
+        Phase::Retired { since } => {
+            out.raise(Weight::Unverified, Rule::CloudCalendar, Some(&cloud.basis), || {
+                format!("{provider} retired {minor} {}, and will refuse this step. {}", since.when(), cloud.way_out)
+            });
+            out.leads_to(Breach::Refused);
+        }
         Phase::Unknown => out.raise(Weight::Unverified, Rule::CloudCalendar, basis, || {
             format!("It is not known whether {provider} still offers {minor}. If not: {}", cloud.way_out)
         }),

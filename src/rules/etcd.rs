@@ -11,6 +11,12 @@ impl<'a> Rules<'a> {
         let etcd = self.catalog.etcd(state.distribution, &state.version).filter(|_| state.has_etcd)?;
         self.catalog.tables.etcd_stops.iter().filter(|stop| *etcd < stop.through).min_by_key(|stop| stop.before)
     }
+
+    /// The stop that an upgrade to `target` makes.
+    pub fn etcd_stop_made_by(&self, state: &State, target: &Version) -> Option<&'a EtcdStop> {
+        let etcd = self.catalog.etcd(state.distribution, target)?;
+        self.pending_etcd_stop(state).filter(|stop| *etcd >= stop.through)
+    }
 }
 
 pub fn target(rules: &Rules, state: &State, target: &Version, out: &mut Objections) {
@@ -37,7 +43,7 @@ pub fn upgrade(rules: &Rules, state: &State, target: &Version, out: &mut Objecti
             format!("{target} has etcd {next}, an earlier patch than the {now} that the cluster has.")
         });
     }
-    let Some(stop) = rules.pending_etcd_stop(state).filter(|stop| *next >= stop.through) else { return };
+    let Some(stop) = rules.etcd_stop_made_by(state, target) else { return };
     let is_across = |release: &&Release| release.etcd.as_ref().is_some_and(|etcd| etcd.minor() >= stop.before);
     if let Some(first) = catalog.releases(distribution, target.minor()).iter().find(is_across) {
         out.raise(Weight::Warning, Rule::EtcdStop, Some(&stop.basis), || {

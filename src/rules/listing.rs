@@ -1,6 +1,6 @@
 //! Rancher offers the releases that its metadata lists. A cluster that it provisions has to run one of them.
 
-use super::{Objections, Role, Rules, State, Weight};
+use super::{Gap, Objections, Role, Rules, State, Weight};
 use crate::catalog::Release;
 use crate::finding::Rule;
 use crate::version::{Minor, Version};
@@ -34,7 +34,8 @@ pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
     // A minor that is out of range has had its objection already.
     let is_in_range = || rules.range_for(state).is_none_or(|range| range.takes(state.minor()));
     if let Some(listing) = release.listing().filter(|listing| !listing.contains(rancher) && is_in_range()) {
-        out.raise(Weight::Broken, Rule::ListedRelease, Some(&release.basis), || {
+        let gap = if listing.ends_before(rancher) { Gap::Behind } else { Gap::Ahead };
+        out.fault(Rule::ListedRelease, gap, Some(&release.basis), || {
             format!("{} is listed by Rancher {}, not by {rancher}.", release.version, listing.in_words())
         });
     }
@@ -44,8 +45,12 @@ pub fn arrival(rules: &Rules, state: &State, out: &mut Objections) {
     let Some(rancher) = lister(rules, state) else { return };
     let Some(release) = rules.catalog.release(&state.version).filter(|it| !it.is_listed_by(rancher)) else { return };
     let is_offered = |other: &Release| other.is_listed_by(rancher) && rules.can_obtain(other);
-    let has_choice = rules.catalog.releases(state.distribution, state.minor()).iter().any(is_offered);
-    let weight = match (state.role, has_choice) {
+    let others = rules.catalog.releases(state.distribution, state.minor());
+    // On the way back into range, a release that an earlier Rancher listed is at least in the metadata.
+    let was_offered =
+        |other: &Release| other.listing().is_some_and(|it| it.ends_before(rancher)) && rules.can_obtain(other);
+    let weight = match (state.role, others.iter().any(is_offered)) {
+        (Role::Provisioned, false) if release.listing().is_none() && others.iter().any(was_offered) => Weight::Advice,
         (Role::Provisioned, true) => Weight::Broken,
         (_, true) => Weight::Advice,
         (Role::Local, false) => Weight::Note,

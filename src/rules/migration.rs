@@ -1,13 +1,10 @@
 //! RKE1 cannot be converted. An RKE2 cluster is built beside it, at a minor that both offer.
 
-use std::cmp::Reverse;
-
-use super::upgrade::first_allowed;
-use super::{Move, Objections, Role, Rules, State, Weight, listing};
-use crate::catalog::{RangeRole, Release, Status};
-use crate::estate::MigrationStage;
-use crate::finding::Rule;
-use crate::version::{Distribution, Minor, Version};
+use super::{Faults, Move, Objections, Role, Rules, State, Weight, listing, upgrade};
+use crate::catalog::{RangeRole, Status};
+use crate::estate::{MigrationStage, Side};
+use crate::finding::{Breach, Rule};
+use crate::version::Distribution;
 
 impl State {
     pub fn migration_rule(&self) -> Rule {
@@ -15,45 +12,11 @@ impl State {
     }
 }
 
-impl Rules<'_> {
-    /// Provisions RKE2 at the cluster's own patch, or else at the nearest that can be had.
-    pub fn provision(&self, state: &State) -> Option<Move> {
-        let patch = state.version.patch()?;
-        let mut releases: Vec<_> = self.catalog.releases(Distribution::Rke2, state.minor()).iter().collect();
-        let is_listed = |release: &Release| self.rancher.as_ref().is_some_and(|rancher| release.is_listed_by(rancher));
-        releases.sort_by_key(|it| {
-            (it.version.patch().map(|own| own.abs_diff(patch)), !is_listed(it), Reverse(&it.version))
-        });
-        let windows = self.successor_windows(state);
-        let moves = releases.iter().map(|it| Move::Provision { version: it.version.clone(), windows: windows.clone() });
-        first_allowed(moves, |step, out| self.judge_move(state, step, out))
-    }
-
-    /// Whether RKE2 is fit to take over from the cluster at its own minor.
-    pub fn offers_rke2_for(&self, state: &State) -> bool {
-        let new = state.as_rke2(&state.minor().into(), &self.successor_windows(state));
-        !Weight::of(|out| generally_available(self, &new, out)).stops_search()
-    }
-
-    /// The newest usable RKE1 release of a minor whose patch RKE2 offers too.
-    pub fn newest_in_common(&self, state: &State, minor: Minor) -> Option<Version> {
-        let windows = self.successor_windows(state);
-        let is_in_common = |target: &Version| {
-            let (old, patch) = (State { version: target.clone(), ..state.clone() }, target.bare());
-            self.catalog.releases_matching(Distribution::Rke2, &patch).any(|new| {
-                let step = Move::Provision { version: new.version.clone(), windows: windows.clone() };
-                !Weight::of(|out| self.judge_move(&old, &step, out)).stops_search()
-            })
-        };
-        self.first_usable(state, self.targets(state, minor).filter(is_in_common))
-    }
-}
-
 /// A successor that the user built has not been through the rule below. Once the move is made, it is too late to object.
 pub fn start(state: &State, out: &mut Objections) {
     let Some(new) = state.successor.as_ref().filter(|it| it.stage == MigrationStage::Provisioned) else { return };
     let (old_minor, new_minor) = (state.minor(), new.version.minor());
-    if new_minor != old_minor {
+    if new_minor < old_minor || new_minor > old_minor && !state.route.is_newer() {
         let (weight, rule, risk) = match state.role {
             Role::Local => {
                 (Weight::Broken, Rule::MoveRancher, "a restore of Rancher needs the same Kubernetes version")
@@ -74,31 +37,70 @@ pub fn start(state: &State, out: &mut Objections) {
     }
 }
 
-pub fn provision(rules: &Rules, state: &State, version: &Version, out: &mut Objections) {
-    let (old, minor) = (&state.version, state.minor());
-    if !state.is_rke1() || state.successor.is_some() {
+pub fn provision(rules: &Rules, old: &State, faults: &Faults, new: &State, out: &mut Objections) {
+    if !old.is_rke1() || old.successor.is_some() {
         out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
             "Only an RKE1 cluster is replaced, and only once.".into()
         });
     }
-    if version.minor() != minor || old.patch().is_none() {
-        out.raise(Weight::Advice, Rule::Rke1Overlap, None, || format!("{version} is not known to match {old}."));
-    } else if version.patch() != old.patch() {
-        out.raise(Weight::Warning, Rule::Rke1Overlap, None, || {
-            format!("RKE1 and RKE2 have no usable patch of {minor} in common here, so {version} stands in for {old}.")
-        });
+    if old.has_windows() && !new.has_windows() {
+        out.raise(Weight::Broken, Rule::Rke1Migration, None, || "The Windows workloads would have no nodes.".into());
     }
-    let new = state.as_rke2(version, &rules.successor_windows(state));
-    generally_available(rules, &new, out);
+    if let Some(chosen) = old.overlap.filter(|&chosen| chosen != new.minor()) {
+        out.raise(Weight::Advice, Rule::Route, None, || format!("The cluster was told to leave RKE1 at {chosen}."));
+    }
+    upgrade::hold(old, &new.version, out);
+    let is_at_overlap = overlap(old, faults, new, out);
+    can_provision(rules, new, out);
+    generally_available(rules, new, out);
     // The others are built by hand, and for them the matching patch counts for more than Rancher's list.
-    if new.role == Role::Provisioned {
-        listing::arrival(rules, &new, out);
+    if new.role == Role::Provisioned || !is_at_overlap {
+        listing::arrival(rules, new, out);
     }
-    rules.judge_arrival(&new, out);
+    rules.judge_arrival(new, out);
+}
+
+/// Judges the new version against the old, and says whether they are known to be of one minor and a near patch.
+fn overlap(old: &State, faults: &Faults, new: &State, out: &mut Objections) -> bool {
+    let (from, to, minor) = (&old.version, &new.version, old.minor());
+    if new.minor() == minor && from.patch().is_some() && !old.route.is_newer() {
+        if to.patch() != from.patch() {
+            out.raise(Weight::Warning, Rule::Rke1Overlap, None, || {
+                format!("RKE1 and RKE2 have no usable patch of {minor} in common here, so {to} stands in for {from}.")
+            });
+        }
+        return true;
+    }
+    let may_leap = old.role != Role::Local && (old.route.is_newer() || faults.strand());
+    if old.role == Role::Local && new.minor() != minor {
+        out.raise(Weight::Broken, Rule::MoveRancher, None, || {
+            format!("A restore of Rancher needs the same Kubernetes version, and {to} is not {minor}.")
+        });
+    } else if !may_leap || new.minor() < minor {
+        out.raise(Weight::Advice, Rule::Rke1Overlap, None, || format!("{to} is not known to match {from}."));
+    }
+    false
+}
+
+fn can_provision(rules: &Rules, new: &State, out: &mut Objections) {
+    let Some(rancher) = &rules.rancher else {
+        if new.side == Side::New {
+            out.raise(Weight::Broken, Rule::NewRancher, None, || {
+                "Its route needs a new Rancher, and there is none yet.".into()
+            });
+        }
+        return;
+    };
+    if let Some(range) = rules.range_for(new).filter(|range| range.imported_only && new.role == Role::Provisioned) {
+        out.raise(Weight::Broken, Rule::KubernetesRange, Some(&range.basis), || {
+            format!("Rancher {rancher} cannot provision RKE2.")
+        });
+        out.leads_to(Breach::Refused);
+    }
 }
 
 /// Nobody should move production onto a preview, or onto a guess.
-fn generally_available(rules: &Rules, new: &State, out: &mut Objections) {
+pub fn generally_available(rules: &Rules, new: &State, out: &mut Objections) {
     let (rancher, minor) = (rules.rancher.as_ref(), new.minor());
     let role = if new.role == Role::Local { RangeRole::Local } else { RangeRole::Downstream };
     let range = rancher.map(|rancher| rules.catalog.range(rancher, role, Distribution::Rke2));
@@ -139,8 +141,8 @@ pub fn progress(state: &State, step: &Move, out: &mut Objections) {
     out.raise(Weight::Warning, state.migration_rule(), None, || caution.into());
 }
 
-pub fn passenger(state: &State, out: &mut Objections) {
-    if state.successor.is_some() {
+pub fn passenger(rules: &Rules, state: &State, out: &mut Objections) {
+    if state.successor.is_some() && (rules.manages(state) || rules.side == state.successor_side()) {
         let weight = if state.role == Role::Local { Weight::Broken } else { Weight::Advice };
         out.raise(weight, state.migration_rule(), None, || {
             "Rancher keeps its version until the migration is finished.".into()

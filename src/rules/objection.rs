@@ -1,7 +1,8 @@
 //! What a rule answers with.
 
-use crate::catalog::{Basis, Catalog};
-use crate::finding::{Finding, Rule, Severity};
+use super::{Faults, Gap};
+use crate::catalog::{Basis, Catalog, RuleSource};
+use crate::finding::{Breach, Finding, Rule, Severity};
 
 /// How much an objection weighs, the lightest first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,6 +12,8 @@ pub enum Weight {
     Warning,
     /// The catalog lacks what the rule needs.
     Unverified,
+    /// A rule is broken in one of the two ways that a recovery allows.
+    Waived,
     /// The search obeys it, and the verifier only warns.
     Advice,
     /// A hard or policy rule is broken.
@@ -20,9 +23,7 @@ pub enum Weight {
 impl Weight {
     /// The heaviest objection, found without wording any.
     pub fn of(judge: impl FnOnce(&mut Objections)) -> Self {
-        let mut objections = Objections { heaviest: Self::Note, worded: None };
-        judge(&mut objections);
-        objections.heaviest
+        Objections::gather(None, judge).heaviest
     }
 
     pub fn stops_search(self) -> bool {
@@ -30,23 +31,50 @@ impl Weight {
     }
 }
 
+impl From<Weight> for Severity {
+    fn from(weight: Weight) -> Self {
+        match weight {
+            Weight::Note => Self::Note,
+            Weight::Warning | Weight::Unverified | Weight::Waived | Weight::Advice => Self::Warning,
+            Weight::Broken => Self::Error,
+        }
+    }
+}
+
+impl Faults {
+    pub fn of(judge: impl FnOnce(&mut Objections)) -> Self {
+        Objections::gather(None, judge).faults
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Objection {
     pub weight: Weight,
+    /// Whether it is about a state that steps may lead out of.
+    pub is_fault: bool,
     pub finding: Finding,
 }
 
 /// Takes the objections of rules. The search asks thousands of times, so text is made only if it will be read.
+#[derive(Default)]
 pub struct Objections<'a> {
     heaviest: Weight,
-    worded: Option<(&'a Catalog, Vec<Objection>)>,
+    faults: Faults,
+    waived: Faults,
+    /// It is there if the objections are to be worded.
+    catalog: Option<&'a Catalog>,
+    worded: Vec<Objection>,
 }
 
 impl<'a> Objections<'a> {
-    pub fn worded(catalog: &'a Catalog, judge: impl FnOnce(&mut Objections)) -> Vec<Objection> {
-        let mut objections = Objections { heaviest: Weight::Note, worded: Some((catalog, Vec::new())) };
+    fn gather(catalog: Option<&'a Catalog>, judge: impl FnOnce(&mut Objections)) -> Self {
+        let mut objections = Self { catalog, ..Self::default() };
         judge(&mut objections);
-        objections.worded.map(|(_, worded)| worded).unwrap_or_default()
+        objections
+    }
+
+    pub fn worded(catalog: &'a Catalog, judge: impl FnOnce(&mut Objections)) -> Vec<Objection> {
+        Self::gather(Some(catalog), judge).worded
     }
 
     /// The objections that the search obeys, in words.
@@ -56,18 +84,32 @@ impl<'a> Objections<'a> {
 
     /// Objects on the strength of `basis`, or else of the rule's own source.
     pub fn raise(&mut self, weight: Weight, rule: Rule, basis: Option<&Basis>, text: impl FnOnce() -> String) {
-        let grounds = self.worded.as_ref().and_then(|&(catalog, _)| catalog.grounds(rule, basis));
-        self.raise_as(weight, rule.into(), grounds, text);
+        self.heaviest = self.heaviest.max(weight);
+        let Some(catalog) = self.catalog else { return };
+        let breach = match weight {
+            Weight::Waived => Some(Breach::Unsupported),
+            Weight::Broken => catalog.rule(rule).map(RuleSource::breach),
+            _ => None,
+        };
+        let finding = catalog.cite(Finding::new(weight.into(), rule, text()), catalog.grounds(rule, basis));
+        self.worded.push(Objection { weight, is_fault: false, finding: Finding { breach, ..finding } });
     }
 
-    pub(super) fn raise_as(&mut self, weight: Weight, id: &str, basis: Option<&Basis>, text: impl FnOnce() -> String) {
-        self.heaviest = self.heaviest.max(weight);
-        let Some((catalog, worded)) = &mut self.worded else { return };
-        let severity = match weight {
-            Weight::Note => Severity::Note,
-            Weight::Warning | Weight::Unverified | Weight::Advice => Severity::Warning,
-            Weight::Broken => Severity::Error,
-        };
-        worded.push(Objection { weight, finding: catalog.cite(Finding::new(severity, id, text()), basis) });
+    /// Objects to a cluster's being as it is.
+    pub(super) fn fault(&mut self, rule: Rule, gap: Gap, basis: Option<&Basis>, text: impl FnOnce() -> String) {
+        self.faults.0.push((rule, gap));
+        self.raise(if self.waived.cover(rule, gap) { Weight::Waived } else { Weight::Broken }, rule, basis, text);
+        self.worded.last_mut().into_iter().for_each(|last| last.is_fault = true);
+    }
+
+    /// Says what comes of the last objection, where its rule has more than one outcome.
+    pub(super) fn leads_to(&mut self, breach: Breach) {
+        self.worded.last_mut().into_iter().for_each(|last| last.finding.breach = Some(breach));
+    }
+
+    pub fn waiving(&mut self, faults: Faults, judge: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.waived, faults);
+        judge(self);
+        self.waived = outer;
     }
 }

@@ -1,11 +1,17 @@
 //! Rancher moves one line at a time, and leaves a line only from its newest patch.
 
-use super::{Objections, Rules, Weight};
+use super::{Gap, Objections, Rules, Weight};
 use crate::catalog::{Edition, RancherRelease};
 use crate::finding::Rule;
 use crate::version::{Minor, Stage, Version};
 
 impl<'a> Rules<'a> {
+    /// Whether it is Rancher 1.6 or older, from which no upgrade leads.
+    pub fn is_first_generation(&self) -> bool {
+        let first = self.catalog.tables.rancher_lines.first();
+        self.rancher.as_ref().zip(first).is_some_and(|(version, first)| version.minor().major < first.line.major)
+    }
+
     /// The releases of a line that the edition can have, oldest first.
     pub fn obtainable_ranchers(&self, line: Minor) -> impl DoubleEndedIterator<Item = &'a RancherRelease> {
         self.catalog.rancher_releases(line).iter().filter(|it| it.is_out_by(self.as_of) && it.is_for(self.edition))
@@ -33,11 +39,9 @@ impl<'a> Rules<'a> {
 
 pub fn start(rules: &Rules, out: &mut Objections) {
     let Some((version, assumed)) = rules.stated_rancher.as_ref().zip(rules.rancher.as_ref()) else { return };
-    if let Some(first) =
-        rules.catalog.tables.rancher_lines.first().filter(|first| version.minor().major < first.line.major)
-    {
-        out.raise(Weight::Broken, Rule::RancherOrder, None, || {
-            format!("Rancher {version} has no upgrade to {}. It takes a new Rancher and new clusters.", first.line)
+    if rules.is_first_generation() {
+        return out.fault(Rule::CattleScheduling, Gap::Misfit, None, || {
+            format!("Rancher {version} has no upgrade to a later one. It takes a new Rancher and a new cluster.")
         });
     }
     let mut remark =
@@ -95,14 +99,24 @@ pub fn hop(rules: &Rules, target: &Version, out: &mut Objections) {
 
 fn order(rules: &Rules, from: &Version, target: &Version, out: &mut Objections) {
     let newer_patch = || rules.sound_ranchers(from.minor()).next_back().filter(|newest| newest.version > *from);
-    let fault = if target <= from {
-        format!("Rancher {target} is no upgrade from {from}.")
+    let (weight, fault) = if rules.is_first_generation() {
+        (Weight::Broken, format!("No upgrade leads from Rancher {from} to {target}."))
+    } else if target <= from {
+        (Weight::Broken, format!("Rancher {target} is no upgrade from {from}."))
     } else if target.minor() > from.minor().next() {
-        format!("From Rancher {from} to {target} skips a line.")
-    } else if let Some(newest) = newer_patch().filter(|_| target.minor() > from.minor()) {
-        format!("Rancher has to take {} before it leaves {}.", newest.version, from.minor())
+        (Weight::Broken, format!("From Rancher {from} to {target} skips a line."))
+    } else if let Some(newest) = newer_patch().filter(|_| target.minor() > from.minor()).map(|it| &it.version) {
+        let line = from.minor();
+        if rules.chart_refuses_local(newest) {
+            (
+                Weight::Waived,
+                format!("Rancher leaves {line} without taking {newest}, whose chart refuses the local cluster."),
+            )
+        } else {
+            (Weight::Broken, format!("Rancher has to take {newest} before it leaves {line}."))
+        }
     } else {
         return;
     };
-    out.raise(Weight::Broken, Rule::RancherOrder, None, || fault);
+    out.raise(weight, Rule::RancherOrder, None, || fault);
 }

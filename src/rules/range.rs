@@ -1,8 +1,8 @@
 //! After every step, every cluster is inside the range of the running Rancher.
 
-use super::{Objections, Role, Rules, State, Weight};
+use super::{Gap, Objections, Role, Rules, State, Weight};
 use crate::catalog::{Range, RangeRole, Status};
-use crate::finding::Rule;
+use crate::finding::{Breach, Rule};
 
 impl<'a> Rules<'a> {
     /// The range that a cluster has to be in.
@@ -52,6 +52,7 @@ pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
         });
     };
     let basis = Some(&range.basis);
+    let gap = if Some(minor) < range.floor() { Gap::Behind } else { Gap::Ahead };
     match range.status_of(minor) {
         Status::Ga | Status::Ended => {}
         Status::Preview => out.raise(Weight::Warning, Rule::KubernetesRange, basis, || {
@@ -60,9 +61,13 @@ pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
         }),
         Status::Unsupported if range.kubernetes.is_none() => {
             let rule = if state.is_rke1() { Rule::Rke1Removed } else { Rule::KubernetesRange };
-            out.raise(Weight::Broken, rule, basis, || format!("{}.", rules.describe_range(state, range)));
+            out.fault(rule, Gap::Misfit, basis, || format!("{}.", rules.describe_range(state, range)));
+            // The check before Rancher's upgrade looks only for the clusters that Rancher made.
+            if state.role != Role::Provisioned {
+                out.leads_to(Breach::Unsupported);
+            }
         }
-        Status::Unsupported => out.raise(Weight::Broken, Rule::KubernetesRange, basis, || {
+        Status::Unsupported => out.fault(Rule::KubernetesRange, gap, basis, || {
             let as_imported = rules.range_for(&State { role: Role::Imported, ..state.clone() });
             let would_fit = state.role == Role::Provisioned && as_imported.is_some_and(|range| range.takes(minor));
             let hint = if would_fit { " If Rancher did not create this one, mark it as imported." } else { "" };

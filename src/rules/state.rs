@@ -1,8 +1,9 @@
 //! All that the rules need to know of a cluster, and the moves that change it.
 
-use super::Rules;
+use super::{AddonBounds, Rules};
 use crate::catalog::RangeRole;
-use crate::estate::{Cluster, Datastore, Install, Managed, MigrationStage, Successor};
+use crate::estate::{Cluster, Datastore, Install, Managed, MigrationStage, Side, Successor, UpgradeWith};
+use crate::goal::Route;
 use crate::version::{Distribution, Minor, Stage, Version, WindowsRelease};
 
 /// A cluster without its name. Clusters in the same state have the same way ahead.
@@ -11,9 +12,19 @@ pub struct State {
     pub distribution: Distribution,
     pub version: Version,
     pub role: Role,
+    pub side: Side,
     pub windows: Vec<WindowsRelease>,
     pub hold: Option<Minor>,
     pub has_etcd: bool,
+    pub is_upgraded_by_rancher: bool,
+    /// The minor of its oldest node, if that is behind the control plane.
+    pub lag: Option<Minor>,
+    /// The version of its newest node, if that is ahead of the oldest API server.
+    pub lead: Option<Version>,
+    pub addons: AddonBounds,
+    pub route: Route,
+    /// The minor at which it was told to leave RKE1.
+    pub overlap: Option<Minor>,
     pub successor: Option<Successor>,
 }
 
@@ -29,12 +40,15 @@ pub enum Role {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Move {
     Upgrade(Version),
+    LevelNodes,
     ReplaceWindows { from: WindowsRelease, to: WindowsRelease },
     Provision { version: Version, windows: Vec<WindowsRelease> },
     MigrateWorkloads,
     RestoreRancher,
     Validate,
     Retire,
+    Detach,
+    Register,
 }
 
 /// Why a cluster has no state.
@@ -46,30 +60,42 @@ pub enum LeftOut {
 }
 
 impl State {
+    /// A Linux cluster of which nothing else is said.
+    pub fn plain(distribution: Distribution, version: Version, role: Role) -> Self {
+        let (side, windows, hold, lag, lead, addons, route, overlap, successor) = Default::default();
+        let (has_etcd, is_upgraded_by_rancher) = (true, role == Role::Provisioned);
+        Self {
+            distribution,
+            version,
+            role,
+            side,
+            windows,
+            hold,
+            has_etcd,
+            is_upgraded_by_rancher,
+            lag,
+            lead,
+            addons,
+            route,
+            overlap,
+            successor,
+        }
+    }
+
+    /// `rules` are those of the cluster's own Rancher.
     pub fn of(cluster: &Cluster, rules: &Rules) -> Result<Self, LeftOut> {
         if cluster.local && rules.install == Install::Docker {
             return Err(LeftOut::Embedded);
         }
         let distribution = cluster.distribution.ok_or(LeftOut::Because("its distribution is unknown"))?;
         let version = cluster.version.as_ref().ok_or(LeftOut::Because("its version is unknown"))?;
-        match distribution {
-            Distribution::Harvester => return Err(LeftOut::Because("the catalog has no Harvester releases")),
-            Distribution::Rke1 if cluster.windows.is_none() => {
-                return Err(LeftOut::Because(
-                    "its overlap depends on whether it has Windows nodes, and that is unknown",
-                ));
-            }
-            _ => {}
+        let (role, is_rke1) = (role(cluster, distribution, rules), distribution == Distribution::Rke1);
+        let state =
+            Self { side: cluster.rancher, hold: cluster.hold, ..Self::plain(distribution, version.clone(), role) };
+        if state.is_harvester() {
+            return Ok(state);
         }
-        let cannot_provision = |rancher| {
-            rules.catalog.range(rancher, RangeRole::Downstream, distribution).is_some_and(|range| range.imported_only)
-        };
-        let role = match &rules.rancher {
-            None => Role::Standalone,
-            Some(_) if cluster.local => Role::Local,
-            Some(rancher) if cluster.managed == Some(Managed::Imported) || cannot_provision(rancher) => Role::Imported,
-            Some(_) => Role::Provisioned,
-        };
+        let windows = cluster.all_windows().or((!is_rke1).then(Vec::new));
         let exact = |distribution, version: &Version| {
             let mut matching = rules.catalog.releases_matching(distribution, version);
             match (matching.next(), matching.next(), version.patch(), version.stage()) {
@@ -77,15 +103,24 @@ impl State {
                 _ => version.clone(),
             }
         };
+        let route = route(cluster, &state, rules);
+        let overlap =
+            cluster.overlap.or(rules.overlap).filter(|&it| is_rke1 && !route.is_newer() && it >= state.minor());
         Ok(Self {
-            distribution,
             version: exact(distribution, version),
-            role,
-            windows: cluster.windows.clone().unwrap_or_default(),
-            hold: cluster.hold,
+            windows: windows
+                .ok_or(LeftOut::Because("its overlap depends on whether it has Windows nodes, and that is unknown"))?,
             has_etcd: cluster.datastore.is_none_or(|datastore| datastore == Datastore::Etcd),
+            is_upgraded_by_rancher: cluster
+                .upgrade_with
+                .map_or(role == Role::Provisioned, |it| it == UpgradeWith::Rancher),
+            lag: cluster.nodes_behind().filter_map(|node| Some(node.version.as_ref()?.minor())).min(),
+            lead: cluster.nodes_ahead().filter_map(|node| node.version.clone()).max(),
+            route,
+            overlap,
             successor: (cluster.successor.clone())
                 .map(|successor| Successor { version: exact(Distribution::Rke2, &successor.version), ..successor }),
+            ..state
         })
     }
 
@@ -101,14 +136,43 @@ impl State {
         self.distribution == Distribution::Rke1
     }
 
+    pub fn is_harvester(&self) -> bool {
+        self.distribution == Distribution::Harvester
+    }
+
+    /// Whether it is an RKE1 cluster whose successor a new Rancher is to manage.
+    pub fn needs_new_rancher(&self) -> bool {
+        self.is_rke1() && self.route.has_new_rancher()
+    }
+
+    /// Whether it is an imported cluster that goes along to a new Rancher, if there is one.
+    pub fn follows_rancher(&self) -> bool {
+        !self.is_rke1() && self.route.has_new_rancher()
+    }
+
+    /// The same cluster, with every node at `version`.
+    pub fn at(&self, version: &Version) -> Self {
+        Self { version: version.clone(), lag: None, lead: None, ..self.clone() }
+    }
+
+    pub fn successor_side(&self) -> Side {
+        if self.needs_new_rancher() { Side::New } else { self.side }
+    }
+
     /// The RKE2 cluster that would take over from this one.
     pub fn as_rke2(&self, version: &Version, windows: &[WindowsRelease]) -> Self {
-        let (version, windows) = (version.clone(), windows.to_vec());
-        Self { distribution: Distribution::Rke2, version, windows, has_etcd: true, successor: None, ..*self }
+        let (distribution, side, windows) = (Distribution::Rke2, self.successor_side(), windows.to_vec());
+        Self { distribution, side, windows, has_etcd: true, overlap: None, successor: None, ..self.at(version) }
     }
 
     pub fn successor_state(&self) -> Option<Self> {
         self.successor.as_ref().map(|successor| self.as_rke2(&successor.version, &successor.windows))
+    }
+
+    /// The minor that its workloads run on.
+    pub fn serving_minor(&self) -> Minor {
+        let moved_to = self.successor.as_ref().filter(|successor| successor.stage != MigrationStage::Provisioned);
+        moved_to.map_or(self.minor(), |successor| successor.version.minor())
     }
 
     /// The move that a migration in progress needs next.
@@ -125,7 +189,8 @@ impl State {
         let at = |stage| self.successor.clone().map(|successor| Successor { stage, ..successor });
         let mut state = self.clone();
         match step {
-            Move::Upgrade(version) => state.version = version.clone(),
+            Move::Upgrade(version) => return self.at(version),
+            Move::LevelNodes => state.lag = None,
             Move::ReplaceWindows { from, to } => {
                 state.windows.retain(|release| release != from && release != to);
                 state.windows.push(to.clone());
@@ -138,7 +203,37 @@ impl State {
             Move::MigrateWorkloads | Move::RestoreRancher => state.successor = at(MigrationStage::Moved),
             Move::Validate => state.successor = at(MigrationStage::Validated),
             Move::Retire => state = self.successor_state().unwrap_or(state),
+            Move::Detach => state.side = Side::None,
+            Move::Register => state.side = Side::New,
         }
         state
+    }
+}
+
+fn role(cluster: &Cluster, distribution: Distribution, rules: &Rules) -> Role {
+    let Some(rancher) = &rules.rancher else { return Role::Standalone };
+    let can_provision = match distribution {
+        Distribution::Harvester => return Role::Imported,
+        _ if rules.is_first_generation() => distribution == Distribution::Rke1,
+        _ => rules.catalog.range(rancher, RangeRole::Downstream, distribution).is_none_or(|range| !range.imported_only),
+    };
+    match (cluster.local, cluster.managed, cluster.rancher) {
+        (true, ..) => Role::Local,
+        (_, None | Some(Managed::Provisioned), Side::Old | Side::New) if can_provision => Role::Provisioned,
+        _ => Role::Imported,
+    }
+}
+
+/// As much of the chosen route as can apply to this cluster.
+fn route(cluster: &Cluster, state: &State, rules: &Rules) -> Route {
+    let chosen = cluster.route.unwrap_or(rules.route);
+    let is_under_way_in_place = cluster.successor.is_some() && !rules.has_new_rancher;
+    let keeps_its_rancher = state.role == Role::Standalone || state.side != Side::Old || is_under_way_in_place;
+    match state.role {
+        Role::Local => Route::InPlace,
+        _ if rules.is_first_generation() => Route::NewRancherNewer,
+        Role::Provisioned | Role::Standalone if !state.is_rke1() => Route::InPlace,
+        _ if keeps_its_rancher => chosen.with_new_rancher(false),
+        _ => chosen,
     }
 }

@@ -60,8 +60,8 @@ impl<'a> Rules<'a> {
 
     pub fn minor_ending(&self, state: &State) -> Ending<'a> {
         let (distribution, minor) = (state.distribution, state.minor());
-        let what =
-            if distribution.is_hosted() { format!("{distribution} {minor}") } else { format!("Kubernetes {minor}") };
+        let has_own_calendar = distribution.is_hosted() || state.is_harvester();
+        let what = if has_own_calendar { format!("{distribution} {minor}") } else { format!("Kubernetes {minor}") };
         Ending {
             what,
             is_standard: distribution.is_hosted(),

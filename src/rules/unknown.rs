@@ -6,7 +6,7 @@ use super::{Objections, Rules, State, Weight};
 use crate::catalog::Basis;
 use crate::date::{Date, relative};
 use crate::finding::Rule;
-use crate::version::Stage;
+use crate::version::{Stage, Version};
 
 fn not_in_catalog(rules: &Rules, what: String) -> String {
     let date = rules.catalog.date();
@@ -24,6 +24,9 @@ fn too_early(rules: &Rules, what: &dyn Display, released: Option<Date>, basis: &
 
 pub fn rancher(rules: &Rules, out: &mut Objections) {
     let Some((version, assumed)) = rules.stated_rancher.as_ref().zip(rules.rancher.as_ref()) else { return };
+    if rules.is_first_generation() {
+        return;
+    }
     if version != assumed {
         out.raise(Weight::Note, Rule::UnknownVersion, None, || {
             format!("Rancher {version} names no patch, so the plan assumes {assumed}, the oldest that suits the clusters best.")
@@ -50,6 +53,24 @@ pub fn cluster(rules: &Rules, state: &State, out: &mut Objections) {
     if let Some(release) = catalog.release(version) {
         too_early(rules, version, release.date, &release.basis, out);
     }
+    unpublished(version, out);
+}
+
+pub fn harvester(rules: &Rules, state: &State, out: &mut Objections) {
+    let version = &state.version;
+    match rules.catalog.harvester(version) {
+        None => out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {
+            not_in_catalog(rules, format!("Harvester {version}"))
+        }),
+        Some(oldest) if version.patch().is_none() => out.raise(Weight::Note, Rule::UnknownVersion, None, || {
+            format!("Harvester {version} names no patch, so the plan assumes {}.", oldest.version)
+        }),
+        Some(release) => too_early(rules, &format_args!("Harvester {version}"), release.released, &release.basis, out),
+    }
+    unpublished(version, out);
+}
+
+fn unpublished(version: &Version, out: &mut Objections) {
     if *version.stage() != Stage::Released {
         out.raise(Weight::Warning, Rule::UnknownVersion, None, || {
             format!("{version} is not a published release. It is judged as {}.", version.release())

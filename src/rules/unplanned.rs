@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{LeftOut, Objections, Rules, State, Weight};
-use crate::estate::{Cluster, Estate};
+use crate::estate::Cluster;
 use crate::finding::Rule;
 use crate::text::list;
 use crate::version::Version;
@@ -12,22 +12,23 @@ use crate::version::Version;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Unplanned(Vec<State>);
 
-pub fn of(estate: &Estate, rules: &Rules) -> Vec<Unplanned> {
+pub fn of(clusters: &[&Cluster], rules: &Rules) -> Vec<Unplanned> {
     let possible = |cluster: &Cluster| {
         let minors = rules.catalog.minors(cluster.distribution?).into_iter();
         let minors =
             minors.filter(|&minor| Some(minor) >= cluster.minor() && cluster.hold.is_none_or(|hold| minor <= hold));
-        let windows = Some(cluster.windows.clone().unwrap_or_default());
+        let windows = Some(cluster.all_windows().unwrap_or_default());
         let at = |minor| Cluster {
             version: Some(Version::from(minor)),
             windows: windows.clone(),
+            nodes: Vec::new(),
             successor: None,
             ..cluster.clone()
         };
         let states: Vec<State> = minors.filter_map(|minor| State::of(&at(minor), rules).ok()).collect();
         (!states.is_empty()).then_some(Unplanned(states))
     };
-    let left_out = estate.clusters.iter().filter(|it| matches!(State::of(it, rules), Err(LeftOut::Because(_))));
+    let left_out = clusters.iter().copied().filter(|it| matches!(State::of(it, rules), Err(LeftOut::Because(_))));
     let mut seen = HashSet::new();
     left_out.filter_map(possible).filter(|it| seen.insert(it.clone())).collect()
 }

@@ -31,21 +31,24 @@ impl Rules<'_> {
     }
 
     pub fn first_usable(&self, state: &State, targets: impl Iterator<Item = Version>) -> Option<Version> {
-        first_allowed(targets, |target, out| self.judge_target(state, target, out))
+        let faults = self.faults(state);
+        first_allowed(targets, |target, out| self.judge_target(state, &faults, target, out))
     }
 }
 
-/// The first candidate that the search may take. One that can be checked goes before one that cannot.
+/// The first candidate that the search may take. One that can be checked goes before one that cannot, and that before
+/// one that needs a waiver.
 pub(super) fn first_allowed<T>(candidates: impl Iterator<Item = T>, judge: impl Fn(&T, &mut Objections)) -> Option<T> {
-    let mut unverified = None;
+    let (mut unverified, mut waived) = (None, None);
     for candidate in candidates {
         match Weight::of(|out| judge(&candidate, out)) {
             Weight::Note | Weight::Warning => return Some(candidate),
             Weight::Unverified => unverified = unverified.or(Some(candidate)),
+            Weight::Waived => waived = waived.or(Some(candidate)),
             Weight::Advice | Weight::Broken => {}
         }
     }
-    unverified
+    unverified.or(waived)
 }
 
 pub fn order(state: &State, target: &Version, out: &mut Objections) {
@@ -55,13 +58,29 @@ pub fn order(state: &State, target: &Version, out: &mut Objections) {
     } else if target.minor() > state.minor().next() {
         out.raise(Weight::Broken, Rule::OneMinor, None, || format!("From {from} to {target} skips a minor."));
     }
-    if let Some(hold) = state.hold.filter(|&hold| target.minor() > hold) {
-        out.raise(Weight::Broken, Rule::Hold, None, || format!("The cluster is held at {hold}."));
-    }
+    hold(state, target, out);
     if state.successor.is_some() {
         out.raise(Weight::Advice, Rule::Rke1Migration, None, || {
             "A cluster that is being replaced stays as it is.".into()
         });
+    }
+}
+
+pub fn hold(state: &State, target: &Version, out: &mut Objections) {
+    if let Some(hold) = state.hold.filter(|&hold| target.minor() > hold) {
+        out.raise(Weight::Broken, Rule::Hold, None, || format!("The cluster is held at {hold}."));
+    }
+}
+
+pub fn dead_end(rules: &Rules, state: &State, out: &mut Objections) {
+    let Some(rancher) = rules.rancher.as_ref().filter(|_| state.is_upgraded_by_rancher) else { return };
+    let (distribution, minor) = (state.distribution, state.minor());
+    for row in &rules.catalog.tables.dead_ends {
+        if row.distribution == distribution && row.kubernetes.has_minor(minor) && row.rancher.contains(rancher) {
+            out.raise(Weight::Broken, Rule::DeadEnd, Some(&row.basis), || {
+                format!("Rancher {rancher} will not upgrade {distribution} from {minor}.")
+            });
+        }
     }
 }
 
@@ -70,7 +89,7 @@ pub fn published(rules: &Rules, state: &State, out: &mut Objections) {
         return;
     }
     let (distribution, version) = (state.distribution, &state.version);
-    match rules.catalog.release(version) {
+    match rules.catalog.release(version).filter(|_| version.distribution() == Some(distribution)) {
         None => out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
             format!(
                 "The catalog of {} has no {distribution} {version} that is out by {}.",

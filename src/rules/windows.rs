@@ -1,28 +1,56 @@
 //! Windows nodes need a distribution and a Rancher that take their release, and images to run.
 
-use super::{Objections, Rules, State, Weight};
+use super::upgrade::first_allowed;
+use super::{Gap, Move, Objections, Rules, State, Weight};
 use crate::catalog::{Channel, Status, WindowsSupport};
 use crate::finding::Rule;
 use crate::text::join;
 use crate::version::{Distribution, WindowsRelease};
 
 impl<'a> Rules<'a> {
-    /// What takes the place of such nodes: for a short-lived release the oldest long-term one, else the next.
-    pub fn windows_replacement(
+    /// Whether `new` is a step forward from `old`. From a short-lived release, any other is.
+    pub fn supersedes(&self, new: &WindowsRelease, old: &WindowsRelease) -> bool {
+        let servers = self.catalog.windows_server(new).zip(self.catalog.windows_server(old));
+        new != old && servers.is_some_and(|(new, old)| old.channel != Channel::Ltsc || new.build > old.build)
+    }
+
+    /// The long-term releases that could take the place of such nodes, oldest first.
+    fn later_windows(
         &self,
         distribution: Distribution,
-        release: &WindowsRelease,
-    ) -> Option<&'a WindowsRelease> {
-        let old = self.catalog.windows_server(release)?;
-        let mut long_term = self.catalog.long_term_windows(distribution);
-        long_term.find(|new| old.channel != Channel::Ltsc || new.build > old.build).map(|new| &new.release)
+        old: &WindowsRelease,
+    ) -> impl Iterator<Item = &'a WindowsRelease> {
+        self.catalog
+            .long_term_windows(distribution)
+            .map(|new| &new.release)
+            .filter(move |new| self.supersedes(new, old))
+    }
+
+    /// Replaces the nodes of one release by the nearest that will do, or by the `wanted` one, which is not passed.
+    pub fn windows_replacements(
+        &self,
+        state: &State,
+        from: &WindowsRelease,
+        wanted: Option<&WindowsRelease>,
+    ) -> Vec<Move> {
+        let allowed = |releases: &mut dyn Iterator<Item = &WindowsRelease>| {
+            let moves = releases.map(|to| Move::ReplaceWindows { from: from.clone(), to: to.clone() });
+            first_allowed(moves, |step, out| self.judge_move(state, step, out))
+        };
+        let is_short_of_goal = |new: &&WindowsRelease| wanted.is_none_or(|wanted| self.supersedes(wanted, new));
+        let nearest = allowed(&mut self.later_windows(state.distribution, from).filter(is_short_of_goal));
+        nearest.into_iter().chain(allowed(&mut wanted.into_iter().filter(|new| self.supersedes(new, from)))).collect()
     }
 
     /// The Windows releases of the RKE2 cluster that takes over from this one.
-    pub fn successor_windows(&self, state: &State) -> Vec<WindowsRelease> {
+    pub fn successor_windows(&self, state: &State, wanted: Option<&WindowsRelease>) -> Vec<WindowsRelease> {
+        let is_taken = |release: &WindowsRelease| {
+            self.catalog.long_term_windows(Distribution::Rke2).any(|it| it.release == *release)
+        };
         let on_rke2 = |release: &WindowsRelease| {
-            let is_kept = self.catalog.long_term_windows(Distribution::Rke2).any(|server| server.release == *release);
-            self.windows_replacement(Distribution::Rke2, release).filter(|_| !is_kept).unwrap_or(release).clone()
+            let wanted = wanted.filter(|new| is_taken(new) && self.supersedes(new, release));
+            let needed = || self.later_windows(Distribution::Rke2, release).next().filter(|_| !is_taken(release));
+            wanted.or_else(needed).unwrap_or(release).clone()
         };
         let mut releases: Vec<_> = state.windows.iter().map(on_rke2).collect();
         releases.sort();
@@ -43,6 +71,15 @@ pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
 fn support(rules: &Rules, state: &State, release: &WindowsRelease, out: &mut Objections) {
     let (distribution, minor) = (state.distribution, state.minor());
     let rows = || rules.catalog.windows_support(distribution, release);
+    let gap = || {
+        let lies_ahead = |row: &WindowsSupport| {
+            row.kubernetes
+                .first
+                .as_ref()
+                .is_some_and(|first| minor < first.minor() && row.admits(rules.rancher.as_ref(), first.minor()))
+        };
+        if rows().any(lies_ahead) { Gap::Behind } else { Gap::Misfit }
+    };
     match (rules.catalog.windows_admission(distribution, release, rules.rancher.as_ref(), minor), rows().next()) {
         (Some(row), _) if row.status == Status::Preview => {
             out.raise(Weight::Warning, Rule::WindowsSupport, Some(&row.basis), || {
@@ -50,7 +87,7 @@ fn support(rules: &Rules, state: &State, release: &WindowsRelease, out: &mut Obj
             });
         }
         (Some(_), _) => {}
-        (None, Some(row)) => out.raise(Weight::Broken, Rule::WindowsSupport, Some(&row.basis), || {
+        (None, Some(row)) => out.fault(Rule::WindowsSupport, gap(), Some(&row.basis), || {
             let places: Vec<String> =
                 rows().filter(|row| row.status != Status::Unsupported).map(WindowsSupport::bounds_in_words).collect();
             let rancher = rules.rancher.as_ref().map(|rancher| format!(" under Rancher {rancher}")).unwrap_or_default();
@@ -79,7 +116,7 @@ fn node_images(rules: &Rules, state: &State, out: &mut Objections) {
         return;
     }
     if matching().next().is_some() {
-        out.raise(Weight::Broken, Rule::WindowsNodeImages, None, || {
+        out.fault(Rule::WindowsNodeImages, Gap::Misfit, None, || {
             format!(
                 "No Windows images were built for {} {version}, so its Windows nodes cannot start.",
                 state.distribution
@@ -102,7 +139,14 @@ pub fn arrival(rules: &Rules, state: &State, out: &mut Objections) {
     }
 }
 
-pub fn replacement(rules: &Rules, release: &WindowsRelease, out: &mut Objections) {
+pub fn replacement(rules: &Rules, state: &State, old: &WindowsRelease, release: &WindowsRelease, out: &mut Objections) {
+    if !state.windows.contains(old) {
+        out.raise(Weight::Broken, Rule::WindowsSupport, None, || format!("The cluster has no Windows {old} nodes."));
+    }
+    // The old nodes' faults do not excuse the new ones.
+    if rules.faults(state).cover(Rule::WindowsSupport, Gap::Misfit) {
+        support(rules, state, release, out);
+    }
     let server = rules.catalog.windows_server(release);
     if server.is_none_or(|server| server.released.day > rules.as_of) {
         out.raise(Weight::Broken, Rule::PublishedRelease, server.map(|server| &server.basis), || {

@@ -8,7 +8,7 @@ use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Edit, Estate};
 use crate::plan::{Plan, PlanError, PlanOptions, plan};
-use crate::rules::Rules;
+use crate::rules::Ranchers;
 
 /// The file's text is what is edited and undone. The estate and the plan are read from it after each change.
 pub struct Session {
@@ -75,8 +75,8 @@ impl Session {
         self.plan.as_ref()
     }
 
-    pub fn rules(&self) -> Rules<'static> {
-        Rules::new(self.catalog, &self.estate, self.as_of)
+    pub fn ranchers(&self) -> Ranchers<'static> {
+        Ranchers::new(self.catalog, &self.estate, self.as_of)
     }
 
     pub fn revision(&self) -> u64 {

@@ -23,6 +23,7 @@ pub fn mark(mark: Option<Mark>) -> Style {
         Some(Mark::Overlap) => OVERLAP,
         Some(Mark::Preview | Mark::Extended | Mark::Planned) => CAUTION,
         Some(Mark::Unsupported | Mark::Unknown) => FAINT,
+        Some(Mark::Refused) => BAD,
         Some(Mark::Ended | Mark::Rke1Only) | None => PLAIN,
     }
 }
@@ -37,10 +38,16 @@ pub fn severity(severity: Severity) -> Span<'static> {
 }
 
 pub fn verdict(verdict: Verdict) -> Span<'static> {
+    let sign = verdict_sign(verdict);
+    Span::styled(format!("{}{verdict}", sign.content), sign.style)
+}
+
+pub fn verdict_sign(verdict: Verdict) -> Span<'static> {
     let (sign, style) = match verdict {
         Verdict::Supported => ("✓", GOOD),
         Verdict::Unverified => ("?", CAUTION),
+        Verdict::Recovery => ("↺", CAUTION),
         Verdict::Blocked => ("✗", BAD),
     };
-    Span::styled(format!("{sign} {verdict}"), style.bold())
+    Span::styled(format!("{sign} "), style.bold())
 }

@@ -1,9 +1,8 @@
 //! Situations from public reports, each with the answer that its source gives.
 
-use crate::support::{CATALOG, catalog_with, plan, plan_with};
+use crate::support::{CATALOG, MIGRATION, catalog_with, plan, plan_of, plan_with};
 
 const WINDOWS_SHOP: &str = "--rancher 2.5.9 --cluster rke1:1.19:windows=2019 --goal leave-rke1";
-const MIGRATION: [&str; 4] = ["provision-cluster", "migrate-workloads", "validate", "retire-cluster"];
 
 /// Rancher's Windows migration guide, and rancher/rancher#38657.
 #[test]
@@ -104,22 +103,140 @@ fn a_linux_overlap_starts_where_rancher_provisions_rke2() {
     assert_eq!(overlap(&catalog_with(&[(row, &row.replace("1.22", "1.23"))])), r#"1.23 ["1.24"]"#);
 }
 
-/// rancher/rancher#44038 and #43092, and an RKE1 Windows cluster past its last supported minor.
+/// rancher/rancher#44038.
 #[test]
-fn a_start_outside_the_rules_is_named_and_gets_no_steps() {
-    for (estate, rule, words) in [
-        ("--rancher 2.8.0 --cluster rke2:1.24", "kubernetes-range", "1.25 to 1.27"),
-        ("--rancher 2.11.3 --local rke2:v1.33.1+rke2r1", "kubernetes-range", "1.30 to 1.32"),
-        ("--rancher 2.7.9 --cluster rke1:v1.23.7-rancher1-1:windows=20H2", "windows-support", "20H2"),
-        ("--rancher 2.6.14 --cluster rke1:v1.22.17-rancher1-2:windows=2019", "windows-node-images", "v1.22.17"),
-        ("--rancher 2.12.3 --cluster rke1:1.32:managed=imported", "rke1-removed", "RKE1"),
-        ("--rancher 2.12.3 --cluster rke2:v1.31.1+rke2r1", "listed-release", "not by 2.12.3"),
-        ("--rancher 2.12.0-alpha8", "release-to-avoid", "alpha"),
-        ("--rancher 1.6.30", "rancher-order", "no upgrade"),
-    ] {
-        let plan = plan(estate);
-        assert_eq!((plan.verdict(), plan.path()), ("blocked", vec![]), "{estate}");
-        plan.assert_finds("error", rule, words);
+fn a_cluster_that_was_left_behind_catches_up_before_rancher_moves() {
+    let plan = plan("--rancher 2.8.0 --cluster rke2:1.24");
+    assert_eq!(plan.verdict(), "recovery");
+    plan.assert_finds("warning", "kubernetes-range", "1.25 to 1.27");
+    assert!(plan.path()[0].starts_with("v1.25.") && plan.path()[1] == "2.8.5", "{:?}", plan.path());
+}
+
+/// rancher/rancher#43092.
+#[test]
+fn a_local_cluster_that_no_chart_of_its_line_takes_goes_to_the_next_line() {
+    for (edition, first, waived) in [("community", "2.12.3", vec![]), ("prime", "2.12.12", vec!["rancher-order"])] {
+        let plan = plan(&format!("--rancher 2.11.3 --edition {edition} --local rke2:v1.33.1+rke2r1"));
+        assert_eq!((plan.verdict(), plan.path()[0]), ("recovery", first));
+        assert_eq!(plan.step(first)["breaks"], serde_json::json!(waived));
+        assert_eq!(plan.findings("chart-ceiling")[0]["breach"], "refused");
+        assert_eq!(plan.findings("kubernetes-range")[0]["breach"], "unsupported");
+    }
+}
+
+/// rancher/rancher#50395.
+#[test]
+fn the_rke1_templates_go_before_rancher_2_12() {
+    plan("--rancher 2.11.1 --to-rancher 2.12").assert_order(&["2.11.3", "rke1-templates", "2.12.3"]);
+    let plan = plan("--rancher 2.11.3 --cluster rke1:1.31 --to-rancher 2.12");
+    plan.assert_order(&["retire-cluster", "rke1-templates", "2.12.3"]);
+}
+
+/// longhorn/longhorn#5185.
+#[test]
+fn longhorn_reaches_1_4_while_still_on_1_24() {
+    let plan = plan("--cluster k3s:v1.24.17+k3s1:addons=longhorn=1.2.3 --to-kubernetes 1.25");
+    assert_eq!((plan.verdict(), plan.path()), ("supported", vec!["1.3", "1.4", "v1.25.16+k3s4"]));
+    assert_eq!(plan.step("1.3")["addon"], "longhorn");
+}
+
+/// longhorn/longhorn#8809.
+#[test]
+fn longhorn_skips_no_line() {
+    assert_eq!(plan("--cluster k3s:1.27:addons=longhorn=1.4.4 --to-addon longhorn=1.6").path(), ["1.5", "1.6"]);
+}
+
+/// k3s-io/k3s#12586.
+#[test]
+fn the_bundled_traefik_is_checked_before_its_new_major() {
+    let plan = plan("--cluster k3s:v1.31.14+k3s1 --to-kubernetes 1.32");
+    assert_eq!(plan.full_path(), ["traefik-3", "v1.32.13+k3s1"]);
+    assert!(plan.steps()[0]["check"] == true && plan.steps()[0].to_string().contains("traefik.containo.us"));
+}
+
+/// rancher/rancher#45030.
+#[test]
+fn the_windows_nodes_of_an_imported_cluster_get_their_own_step() {
+    let path = |managed| {
+        let cluster = format!("rke2:v1.28.15+rke2r1:managed={managed}:windows=2019:cloud_provider=none");
+        plan(&format!("--rancher 2.9.3 --cluster {cluster} --to-kubernetes 1.29"))
+    };
+    assert_eq!(path("imported").full_path(), ["v1.29.15+rke2r1", "imported-windows-nodes"]);
+    assert_eq!(path("imported").targets("upgrade-nodes"), ["v1.29.15+rke2r1"]);
+    assert_eq!(path("provisioned").full_path(), ["v1.29.15+rke2r1"]);
+}
+
+/// harvester/harvester#6529.
+#[test]
+fn harvester_never_passes_through_1_3_0() {
+    assert_eq!(plan("--cluster harvester:1.2.1 --to-harvester 1.3.2").path(), ["1.2.2", "1.3.1", "1.3.2"]);
+}
+
+/// kubecost/docs#246.
+#[test]
+fn kubecosts_schedules_are_saved_recreated_and_checked_before_the_old_ones_go() {
+    let plan = plan("--cluster eks:1.21:addons=kubecost=1.93.2 --to-kubernetes 1.22 --as-of 2022-07-01");
+    let after = ["kubecost-recreate-schedules", "kubecost-check-schedules", "kubecost-clear-finalizer"];
+    assert_eq!(plan.full_path(), [&["kubecost-save-schedules", "1.94"][..], &after, &["1.22"]].concat());
+}
+
+/// Rancher 2.7 has no agent for RKE1's Windows nodes.
+#[test]
+fn rke1_with_windows_past_its_last_overlap_is_replaced_untouched_before_rancher_moves() {
+    let plan = plan("--rancher 2.7.9 --cluster rke1:v1.23.7-rancher1-1:windows=20H2");
+    assert_eq!((plan.verdict(), &plan.path()[..4]), ("recovery", &MIGRATION[..]));
+    let provision = plan.step("provision-cluster");
+    assert!(provision["to"].as_str().unwrap().starts_with("v1.23.") && provision["windows"][0] == "2019");
+    plan.assert_order(&["windows-image", "migrate-workloads"]);
+}
+
+/// kubernetes/kubernetes#134298.
+#[test]
+fn cgroups_are_checked_before_1_35_unless_every_node_is_known_to_have_v2() {
+    let path = |system: &str| {
+        let cluster = "name = 'a'\ndistribution = 'k3s'\nversion = 'v1.34.10+k3s1'";
+        let nodes = format!(
+            "node = [{{ name = 'one', os_image = 'Ubuntu 24.04.1 LTS' }}, {{ name = 'two', os_image = '{system}' }}]"
+        );
+        plan_of(&format!("[[cluster]]\n{cluster}\n{nodes}"), "- --to-kubernetes 1.35").full_path().join(" ")
+    };
+    assert_eq!(path("Rocky Linux 8.10 (Green Obsidian)"), "cgroup-v1 v1.35.7+k3s1");
+    assert_eq!(path("Rocky Linux 9.4 (Blue Onyx)"), "v1.35.7+k3s1");
+}
+
+/// rancher/rancher#46484.
+#[test]
+fn an_air_gapped_rancher_needs_its_metadata_mirrored_first() {
+    let estate = "rancher = { version = '2.11.3', airgap = true }\ncluster = [{ name = 'a', distribution = 'rke2', version = 'v1.30.14+rke2r4' }]";
+    let plan = plan_of(estate, "- --to-kubernetes 1.31");
+    assert_eq!(
+        (plan.full_path()[0], plan.steps().len(), &plan.steps()[0]["check"]),
+        ("airgap-metadata", 2, &false.into())
+    );
+}
+
+/// rancher/rancher#41643.
+#[test]
+fn an_eks_cluster_that_rancher_created_is_upgraded_through_rancher() {
+    plan("--rancher 2.14.3 --cluster eks:1.34 --to-kubernetes 1.35").assert_finds(
+        "note",
+        "through-rancher",
+        "eksConfig",
+    );
+}
+
+/// Rancher's guide from 1.6 to 2.x.
+#[test]
+fn rancher_1_6_gets_a_new_rancher_and_each_service_translated() {
+    for (goal, version) in [("", "2.14.3"), ("--to-rancher 2.9", "2.9.3"), ("--to-rancher 2.5", "2.5.17")] {
+        let plan = plan(&format!("--rancher 1.6.30 {goal}"));
+        let actions: Vec<_> = plan.steps().iter().map(|step| step["action"].as_str().unwrap()).collect();
+        assert_eq!(
+            actions,
+            ["install-rancher", "provision-cluster", "prepare", "migrate-workloads", "validate", "retire-rancher"]
+        );
+        assert_eq!((plan.verdict(), plan.targets("install-rancher")), ("recovery", vec![version]));
+        assert_eq!(plan.steps()[2]["rule"], "cattle-scheduling");
     }
 }
 
@@ -130,27 +247,5 @@ fn a_step_to_a_minor_that_its_cloud_has_retired_is_unverified() {
     assert_eq!((plan.verdict(), plan.path()), ("unverified", vec!["1.25", "1.26"]));
     plan.assert_finds("warning", "cloud-calendar", "Read this cluster's version again");
     plan.assert_finds("warning", "cloud-calendar", "oldest supported minor");
-    plan.assert_finds("warning", "cloud-calendar", "Do not rely on steps 1 and 2.");
-}
-
-/// rancher/rancher#50395 and #45030, k3s-io/k3s#12586, kubernetes/kubernetes#134298.
-#[test]
-fn a_gate_warns_on_the_step_that_it_guards() {
-    for (arguments, gate, guarded) in [
-        ("--rancher 2.11.1 --to-rancher 2.13", "rke1-templates", "2.12.3"),
-        ("--rancher 2.13.1 --edition prime --to-rancher 2.14", "prime-ingress", "2.13.8"),
-        ("--cluster rke2:1.33 --to-kubernetes 1.34", "etcd-stop", "v1.33.10+rke2r3"),
-        ("--cluster k3s:1.31 --to-kubernetes 1.33", "traefik-3", "v1.32.13+k3s1"),
-        ("--cluster k3s:1.34 --to-kubernetes 1.36", "cgroup-v1", "v1.35.7+k3s1"),
-        (
-            "--rancher 2.9.3 --cluster rke2:1.28.15:managed=imported:windows=2019 --to-kubernetes 1.29",
-            "imported-windows-nodes",
-            "v1.29.15+rke2r1",
-        ),
-    ] {
-        let plan = plan(arguments);
-        let steps =
-            plan.findings(gate).into_iter().map(|finding| plan.path()[finding["step"].as_u64().unwrap() as usize - 1]);
-        assert_eq!(steps.collect::<Vec<_>>(), [guarded], "{gate}");
-    }
+    plan.assert_finds("warning", "cloud-calendar", "Do not rely on steps 3 and 4.");
 }

@@ -24,7 +24,10 @@ fn the_json_has_the_documented_names() {
     ] {
         assert_eq!(plan[key], value);
     }
-    assert_eq!(plan["start"]["rancher"], json!({ "version": "2.5.9", "edition": "community", "install": "helm" }));
+    assert_eq!(
+        plan["start"]["rancher"],
+        json!({ "version": "2.5.9", "edition": "community", "install": "helm", "airgap": false })
+    );
     let overlap = json!({ "cluster": "shop", "minor": "1.22", "rke1": "v1.22.10-rancher1-1", "rke2": "v1.22.10+rke2r2", "alternatives": [] });
     assert_eq!(plan["overlaps"], json!([overlap]));
     let step = plan["steps"].as_array().unwrap().iter().find(|step| step["key"] == "shop/provision-cluster").unwrap();

@@ -3,9 +3,9 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use ranchpath::{Catalog, Plan, Severity, Verdict};
+use ranchpath::{Catalog, Order, Plan, Severity, Verdict};
 
-use crate::referee::{Cluster, Estate, Referee, Step, numbers, word};
+use crate::referee::{Cluster, Estate, Referee, moves, numbers, word};
 use crate::support::{AS_OF, plan_with};
 
 const FIRST_MINOR: u32 = 20;
@@ -175,6 +175,7 @@ fn for_each_case(most_clusters: usize, check: impl Fn(&Case) -> bool) {
         cases: CASES,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
+        max_shrink_iters: 0,
         ..Config::default()
     });
     let telling = std::cell::Cell::new(0);
@@ -205,10 +206,6 @@ fn for_each_case(most_clusters: usize, check: impl Fn(&Case) -> bool) {
     assert!(telling.get() > CASES / 5, "only {} cases tested anything", telling.get());
 }
 
-fn steps(plan: &Plan) -> Vec<Step> {
-    plan.steps.iter().map(Step::from).collect()
-}
-
 /// Each step's key, with the Rancher that it is taken under.
 fn keys(steps: &[ranchpath::Step]) -> Vec<String> {
     steps
@@ -224,7 +221,7 @@ fn a_path_is_found_whenever_one_exists() {
         let exists = case.referee.can_reach(&case.start, |it| case.is_allowed(it), |it| case.is_met(it));
         assert_eq!(plan.verdict != Verdict::Blocked, exists, "{:?} {:?} {:#?}", case.start, case.goal, plan.findings);
         assert_eq!(plan.findings.iter().any(|finding| finding.severity == Severity::Error), !exists);
-        let end = case.referee.replay(&case.start, &steps(&plan)).unwrap();
+        let end = case.referee.replay(&case.start, &moves(&plan.steps)).unwrap();
         assert_eq!(case.is_met(&end), exists);
         !exists
     });
@@ -241,7 +238,7 @@ fn no_step_but_a_patch_stop_can_be_dropped() {
             step.action == ranchpath::Action::UpgradeCluster && numbers(&step.from)[1] == numbers(&step.to)[1]
         };
         for dropped in plan.steps.iter().filter(|step| !is_patch_stop(step)) {
-            let rest: Vec<Step> = plan.steps.iter().filter(|step| step.id != dropped.id).map(Step::from).collect();
+            let rest = moves(plan.steps.iter().filter(|step| step.id != dropped.id));
             assert!(
                 !case.referee.replay(&case.start, &rest).is_ok_and(|end| case.is_met(&end)),
                 "{} is not needed",
@@ -271,7 +268,7 @@ fn planning_again_from_any_point_gives_the_rest() {
     for_each_case(3, |case| {
         let plan = case.plan(&case.start);
         let mut estate = case.start.clone();
-        for (done, step) in (1..).zip(steps(&plan)) {
+        for (done, step) in (1..).zip(moves(&plan.steps)) {
             estate = case.referee.take(&estate, &step).unwrap();
             assert_eq!(
                 keys(&case.plan(&estate).steps),
@@ -282,5 +279,29 @@ fn planning_again_from_any_point_gives_the_rest() {
             );
         }
         plan.steps.len() > 1
+    });
+}
+
+#[test]
+fn check_agrees_with_the_referee_when_a_step_is_dropped_or_comes_too_late() {
+    for_each_case(2, |case| {
+        let plan = case.plan(&case.start);
+        let mut rejected = 0;
+        for (place, is_dropped) in (0..plan.steps.len()).flat_map(|place| [(place, true), (place, false)]) {
+            let mut changed = plan.clone();
+            let step = changed.steps.remove(place);
+            changed.steps.extend((!is_dropped).then_some(step));
+            let order = Order::parse(&serde_json::to_string(&changed).unwrap(), &case.catalog).unwrap();
+            let check = ranchpath::check(&case.catalog, &plan.start, &order, plan.as_of).unwrap();
+            let verdict = case.referee.replay(&case.start, &moves(&changed.steps)).map(|end| case.is_met(&end));
+            // The referee is as strict about these as the search is, and to `check` they are advice.
+            let advises = |it: &ranchpath::Finding| {
+                it.step.is_some() && ["rke1-overlap", "rke1-migration", "listed-release"].contains(&&*it.rule)
+            };
+            let is_excused = check.holds && verdict.is_err() && check.findings.iter().any(advises);
+            assert!(check.holds == (verdict == Ok(true)) || is_excused, "{verdict:?} {check:#?}");
+            rejected += u32::from(!check.holds);
+        }
+        rejected > 0
     });
 }

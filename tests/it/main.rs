@@ -1,13 +1,20 @@
 //! The tests that use ranchpath from outside, as one program so that it is linked once.
 
+mod addons;
 mod app;
 mod bad_input;
 mod cases;
 mod catalog;
+mod check;
 mod command_line;
+mod gates;
 mod generated;
+mod manual;
 mod pictures;
+mod properties;
+mod recovery;
 mod referee;
+mod routes;
 mod rules;
 mod screens;
 mod support;

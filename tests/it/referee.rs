@@ -1,7 +1,7 @@
 //! A second statement of the rules, to hold the planner against. It reads the catalog's TOML for itself, has its own
 //! idea of a version, and calls nothing in the library.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use toml::{Table, Value};
 
@@ -58,10 +58,10 @@ pub struct Step {
     pub to: String,
 }
 
-impl From<&ranchpath::Step> for Step {
-    fn from(step: &ranchpath::Step) -> Self {
-        Self { action: step.action.to_string(), cluster: step.cluster.clone(), to: step.to.clone() }
-    }
+/// The steps of a plan that change something. Gates are no business of the referee's.
+pub fn moves<'a>(steps: impl IntoIterator<Item = &'a ranchpath::Step>) -> Vec<Step> {
+    let moves = steps.into_iter().filter(|step| step.rule.is_none());
+    moves.map(|it| Step { action: it.action.to_string(), cluster: it.cluster.clone(), to: it.to.clone() }).collect()
 }
 
 impl Cluster {
@@ -173,8 +173,33 @@ impl Referee {
         of_line.map(numbers).all(|other| other <= numbers(&estate.rancher))
     }
 
+    /// The minors of which a distribution has any release.
+    pub fn minors(&self, distribution: &str) -> BTreeSet<u32> {
+        let own = self.releases.keys().filter(|(own, _)| own == distribution).map(|&(_, minor)| minor);
+        let hosted = self
+            .rows("cloud_minors")
+            .iter()
+            .filter(|row| word(row, "provider") == distribution)
+            .map(|it| word(it, "minor"));
+        let harvester = self
+            .rows("harvester_releases")
+            .iter()
+            .filter(|_| distribution == "harvester")
+            .map(|it| word(it, "version"));
+        own.chain(hosted.chain(harvester).map(|version| numbers(version)[1])).collect()
+    }
+
+    /// A bare line is its oldest release.
+    fn harvester(&self, version: &str) -> Option<&Value> {
+        self.rows("harvester_releases").iter().find(|row| word(row, "version").starts_with(version))
+    }
+
     /// Whether a cluster is known to be inside the rules under a Rancher.
     pub fn admits(&self, rancher: &str, cluster: &Cluster) -> bool {
+        if cluster.distribution == "harvester" {
+            let span = self.harvester(&cluster.version).and_then(|row| row.get("rancher"));
+            return span.is_some() && within(span, &numbers(rancher));
+        }
         let (version, distribution) = (numbers(&cluster.version), &*cluster.distribution);
         let is_hosted = ["eks", "aks", "gke"].contains(&distribution);
         let side = if cluster.role == "provisioned" || is_hosted && cluster.role == "imported" {
@@ -224,6 +249,12 @@ impl Referee {
                 )?;
                 require(estate.clusters.iter().all(|it| it.migration.is_none()), "no migration is under way")?;
                 next.rancher.clone_from(&step.to);
+            }
+            Some(cluster) if cluster.distribution == "harvester" => {
+                let (from, to) =
+                    self.harvester(&cluster.version).zip(self.harvester(&step.to)).ok_or("a known Harvester")?;
+                require(to["from"].as_array().unwrap().contains(&from["version"]), "Harvester's order")?;
+                cluster.version.clone_from(&step.to);
             }
             Some(cluster) if step.action == "upgrade-cluster" => {
                 let is_hosted = ["eks", "aks", "gke"].contains(&&*cluster.distribution);

@@ -40,7 +40,10 @@ fn clusters_move_only_as_far_as_rancher_forces_them_and_the_local_one_first() {
         "--rancher 2.9.3 --cluster rke2:v1.27.16+rke2r2 --cluster gke:1.30 --local k3s:v1.27.16+k3s1 --to-rancher 2.10",
     );
     assert_eq!(plan.path(), ["v1.28.15+k3s1", "v1.28.15+rke2r1", "2.10.3"]);
-    assert_eq!(plan.steps().iter().map(|step| step["after"].to_string()).collect::<Vec<_>>(), ["[]", "[1]", "[2]"]);
+    assert_eq!(
+        plan.steps().iter().map(|step| step["after"].to_string()).collect::<Vec<_>>(),
+        ["[]", "[1]", "[2]", "[3]"]
+    );
 }
 
 #[test]
@@ -64,7 +67,7 @@ fn a_release_that_the_next_rancher_drops_is_passed_over() {
 fn a_patch_that_the_next_rancher_may_not_list_is_raised_first() {
     for (version, steps) in [("1.31", 2), ("v1.31.7+rke2r1", 2), ("v1.31.8+rke2r1", 1)] {
         let plan = plan(&format!("--rancher 2.11.3 --cluster rke2:{version} --to-rancher 2.12"));
-        assert_eq!(plan.steps().len(), steps, "{version}");
+        assert_eq!(plan.path().len(), steps, "{version}");
         assert_eq!(plan.steps()[0]["skip_if_there"], version == "1.31");
     }
 }
@@ -91,14 +94,14 @@ fn a_goal_beyond_the_catalog_is_blocked_at_the_furthest_point() {
 #[test]
 fn sac_nodes_are_replaced_before_the_rancher_that_has_no_agent_for_them() {
     let plan = plan("--rancher 2.5.9 --cluster rke1:1.19:windows=2019,20H2 --goal leave-rke1");
-    assert_eq!(plan.path()[..3], ["prepare", "replace-windows-nodes", "2.5.17"]);
+    assert_eq!(plan.full_path()[..3], ["windows-image", "replace-windows-nodes", "2.5.17"]);
     assert_eq!([&plan.steps()[1]["from"], &plan.steps()[1]["to"]], ["20H2", "2019"]);
 }
 
 #[test]
 fn aks_drops_windows_2019_after_1_32() {
     let plan = plan("--cluster aks:1.32:windows=2019 --to-kubernetes 1.33");
-    assert_eq!(plan.path(), ["prepare", "replace-windows-nodes", "1.33"]);
+    assert_eq!(plan.full_path(), ["windows-image", "replace-windows-nodes", "1.33"]);
 }
 
 #[test]
@@ -138,8 +141,8 @@ fn work_in_progress_is_taken_up_where_it_stands() {
         )
     };
     let rest = ["migrate-workloads", "validate", "retire-cluster", "2.6.14"];
-    assert_eq!(plan_of(&estate(""), "-").path(), [&["prepare"], &rest[..]].concat());
-    assert_eq!(plan_of(&estate("'shop/prepare/windows-image/20H2'"), "-").path(), rest);
+    assert_eq!(plan_of(&estate(""), "-").full_path(), [&["windows-image"], &rest[..]].concat());
+    assert_eq!(plan_of(&estate("'shop/prepare/windows-image/20H2'"), "-").full_path(), rest);
 }
 
 #[test]
@@ -182,7 +185,7 @@ fn what_the_catalog_lacks_is_unknown_and_not_wrong() {
 
 #[test]
 fn a_cluster_that_cannot_be_planned_is_listed_and_the_rest_goes_on() {
-    for cluster in ["unknown:1.28", "rke2:unknown", "rke1:1.28:windows=unknown", "harvester:1.3.2"] {
+    for cluster in ["unknown:1.28", "rke2:unknown", "rke1:1.28:windows=unknown"] {
         let plan = plan(&format!("--rancher 2.8.5 --cluster odd={cluster} --to-rancher 2.9"));
         assert_eq!((plan.verdict(), plan.path()), ("unverified", vec!["2.9.3"]), "{cluster}");
         assert_eq!(plan.0["not_planned"][0]["cluster"], "odd");
@@ -249,8 +252,9 @@ fn a_rancher_without_a_patch_is_one_patch_for_the_whole_estate() {
     assert_eq!((prime_implied.verdict(), prime_implied.path()), ("supported", vec!["2.8.5"]));
     prime_implied.assert_finds("warning", "prime-only", "2.7.11");
     // A local 1.18 needs 2.6.6 or earlier, and 1.24 needs 2.6.7 or later.
-    assert_eq!(plan("--rancher 2.6 --local rke2:1.18 --cluster rke1:1.24").verdict(), "blocked");
-    let step = &plan("--rancher 2.6 --to-rancher 2.6").0["steps"][0];
+    assert_eq!(plan("--rancher 2.6 --local rke2:1.18 --cluster rke1:1.24").verdict(), "recovery");
+    let plan = plan("--rancher 2.6 --to-rancher 2.6");
+    let step = plan.step("2.6.14");
     assert_eq!([&step["from"], &step["to"]], ["2.6", "2.6.14"]);
     assert!(step["skip_if_there"] == true && step.to_string().contains("1.20 to 1.24"));
 }
@@ -260,7 +264,7 @@ fn a_newer_rancher_that_is_passed_over_is_named() {
     plan("--rancher 2.14.3").assert_finds("note", "release-to-avoid", "2.15.0");
     let plan = plan("--rancher 2.6.13 --to-rancher 2.7 --as-of 2023-07-06");
     assert_eq!(plan.path(), ["2.7.4"]);
-    assert!(plan.steps()[0].to_string().contains("2.7.5 is newer"));
+    assert!(plan.step("2.7.4").to_string().contains("2.7.5 is newer"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the other tests share.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use assert_cmd::Command;
@@ -24,7 +25,18 @@ pub const AS_OF: &str = "2026-08-15";
 pub fn plan_with(catalog: &Catalog, estate: &str) -> Plan {
     let estate = Estate::parse(estate, catalog).unwrap_or_else(|error| panic!("{error} in\n{estate}"));
     ranchpath::plan(catalog, &estate, &PlanOptions::new(AS_OF.parse().unwrap()))
-        .unwrap_or_else(|error| panic!("{error}: {estate:?}"))
+        .unwrap_or_else(|error| panic!("{error}: {}", serde_json::json!(estate)))
+}
+
+/// Runs `check` on each item, on every core.
+pub fn for_each_in_parallel<T: Sync>(items: &[T], check: impl Fn(&T) + Sync) {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for thread in 0..threads {
+            let (check, share) = (&check, items.iter().skip(thread).step_by(threads));
+            scope.spawn(move || share.for_each(check));
+        }
+    });
 }
 
 /// The program, with `arguments` split at spaces.
@@ -41,6 +53,16 @@ pub fn text(bytes: &[u8]) -> String {
 /// The text without the catalog's date, so that a snapshot outlives a change to `data/`.
 pub fn undated(text: &str) -> String {
     text.replace(&CATALOG.date().to_string(), "YYYY-MM-DD")
+}
+
+/// Holds a file of the repository to what is generated for it. Like a snapshot, `INSTA_UPDATE=always` rewrites it.
+#[track_caller]
+pub fn assert_current(path: &str, expected: &str) {
+    let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(&file, expected).unwrap();
+    }
+    assert!(std::fs::read_to_string(file).unwrap() == expected, "{path} is stale: run INSTA_UPDATE=always cargo test");
 }
 
 /// A plan as scripts see it.
@@ -60,6 +82,13 @@ pub fn plan_of(estate: &str, arguments: &str) -> Json {
     plan
 }
 
+fn name(step: &Value) -> &str {
+    let is_upgrade = step["action"].as_str().unwrap().starts_with("upgrade-");
+    step["rule"].as_str().or(step[if is_upgrade { "to" } else { "action" }].as_str()).unwrap()
+}
+
+pub const MIGRATION: [&str; 4] = ["provision-cluster", "migrate-workloads", "validate", "retire-cluster"];
+
 impl Json {
     pub fn verdict(&self) -> &str {
         self.0["verdict"].as_str().unwrap()
@@ -69,10 +98,36 @@ impl Json {
         self.0["steps"].as_array().unwrap()
     }
 
-    /// Each step's target if it is an upgrade, or else its action.
+    /// Each step's target if it is an upgrade, or else its action. The steps for gates are left out.
     pub fn path(&self) -> Vec<&str> {
-        let is_upgrade = |step: &Value| step["action"].as_str().unwrap().starts_with("upgrade-");
-        self.steps().iter().map(|step| step[if is_upgrade(step) { "to" } else { "action" }].as_str().unwrap()).collect()
+        self.steps().iter().filter(|step| step["rule"].is_null()).map(name).collect()
+    }
+
+    /// The same with the gates, each by its id.
+    pub fn full_path(&self) -> Vec<&str> {
+        self.steps().iter().map(name).collect()
+    }
+
+    /// The first step that `full_path` names so.
+    #[track_caller]
+    pub fn step(&self, wanted: &str) -> &Value {
+        self.steps()
+            .iter()
+            .find(|step| name(step) == wanted)
+            .unwrap_or_else(|| panic!("no {wanted} in {:?}", self.full_path()))
+    }
+
+    #[track_caller]
+    pub fn assert_order(&self, names: &[&str]) {
+        let ids: Vec<u64> = names.iter().map(|name| self.step(name)["id"].as_u64().unwrap()).collect();
+        assert!(ids.is_sorted(), "not {names:?}: {:?}", self.full_path());
+    }
+
+    /// The kinds of remedy that the errors name, each once.
+    pub fn remedies(&self) -> Vec<&str> {
+        let remedies =
+            self.0["findings"].as_array().unwrap().iter().filter_map(|it| it["remedies"].as_array()).flatten();
+        remedies.map(|remedy| remedy["kind"].as_str().unwrap()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn targets(&self, action: &str) -> Vec<&str> {

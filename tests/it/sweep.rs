@@ -1,9 +1,9 @@
-//! Every supported start with one cluster, on the real catalog.
+//! Every start with one cluster, on the real catalog.
 
-use ranchpath::{Catalog, Verdict};
+use ranchpath::{Catalog, Severity, Verdict};
 
-use crate::referee::{Cluster, Estate, Referee, Step, numbers, word};
-use crate::support::{AS_OF, CATALOG, plan_with};
+use crate::referee::{Cluster, Estate, Referee, moves, numbers, word};
+use crate::support::{AS_OF, CATALOG, for_each_in_parallel, plan_with};
 
 /// Each Rancher patch from 2.5.0 to 2.13 with each distribution, role and minor that it admits, with Windows or not.
 fn starts(referee: &Referee) -> Vec<Estate> {
@@ -50,8 +50,7 @@ fn check(referee: &Referee, start: &Estate) {
             .all(|step| !step.reasons.is_empty() && step.reasons.iter().all(|it| it.source.starts_with("https://")))
     );
 
-    let steps: Vec<Step> = plan.steps.iter().map(Step::from).collect();
-    let end = referee.replay(start, &steps).unwrap_or_else(|fault| panic!("{start:?}: {fault}"));
+    let end = referee.replay(start, &moves(&plan.steps)).unwrap_or_else(|fault| panic!("{start:?}: {fault}"));
     assert_eq!(
         (end.rancher.as_str(), end.clusters[0].minor()),
         (if start.is_prime { "2.14.4" } else { "2.14.3" }, 35),
@@ -64,11 +63,52 @@ fn every_supported_start_reaches_rancher_2_14_and_kubernetes_1_35() {
     let referee = Referee::new(Catalog::FILES.map(|(_, text)| text), AS_OF);
     let starts = starts(&referee);
     assert!(starts.len() > 6_000, "{}", starts.len());
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        for thread in 0..threads {
-            let (referee, share) = (&referee, starts.iter().skip(thread).step_by(threads));
-            scope.spawn(move || share.for_each(|start| check(referee, start)));
+    for_each_in_parallel(&starts, |start| check(&referee, start));
+}
+
+/// Each Rancher release from 2.4.0 with each distribution and minor. The roles take turns.
+fn pairs(referee: &Referee) -> Vec<Estate> {
+    let releases = referee.rows("rancher_releases").iter().filter(|it| numbers(word(it, "version"))[1] >= 4);
+    let distributions = ["rke1", "rke2", "k3s", "eks", "aks", "gke", "harvester"];
+    let clusters: Vec<_> =
+        distributions.into_iter().flat_map(|it| referee.minors(it).into_iter().map(move |minor| (it, minor))).collect();
+    let pairs = releases.enumerate().flat_map(|(turn, release)| {
+        (turn..).zip(&clusters).map(move |(turn, &(distribution, minor))| {
+            let (name, distribution, version) = ("one".into(), distribution.into(), format!("1.{minor}"));
+            let role = ["provisioned", "imported", "local"][turn % 3];
+            let cluster =
+                Cluster { name, distribution, version, role, has_windows: false, hold: None, migration: None };
+            Estate {
+                rancher: word(release, "version").into(),
+                is_prime: word(release, "editions") == "prime-only",
+                clusters: vec![cluster],
+            }
+        })
+    });
+    pairs.collect()
+}
+
+#[test]
+fn every_pair_gets_a_verified_plan_or_a_cause_and_none_is_wrongly_supported() {
+    let referee = Referee::new(Catalog::FILES.map(|(_, text)| text), AS_OF);
+    let pairs = pairs(&referee);
+    assert!(pairs.len() > 20_000, "{}", pairs.len());
+    for_each_in_parallel(&pairs, |start| {
+        let plan = plan_with(&CATALOG, &start.file(""));
+        let has_cause = plan.findings.iter().any(|finding| finding.severity == Severity::Error);
+        assert_eq!(has_cause, plan.verdict == Verdict::Blocked, "{start:?}");
+        let mut start = start.clone();
+        if plan.findings.iter().any(|finding| finding.rule == "imported-only") {
+            start.clusters[0].role = "imported";
+        }
+        let is_inside = referee.admits(&start.rancher, &start.clusters[0]);
+        match plan.verdict {
+            Verdict::Supported => {
+                assert!(is_inside, "{start:?}");
+                referee.replay(&start, &moves(&plan.steps)).unwrap_or_else(|fault| panic!("{start:?}: {fault}"));
+            }
+            Verdict::Recovery | Verdict::Blocked => assert!(!is_inside, "{start:?}"),
+            _ => {}
         }
     });
 }

@@ -7,12 +7,13 @@ use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, Value};
 use super::file::find;
 use super::{Cluster, Draft, Estate, FORMAT, Key, Rancher, UNKNOWN, values};
 use crate::error::InputError;
-use crate::goal::Goal;
+use crate::goal::{Goal, Route};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edit {
     Rancher(Option<Rancher>),
     Goal(Goal),
+    Route(Route),
     Add(Cluster),
     Replace(usize, Cluster),
     Remove(usize),
@@ -38,6 +39,7 @@ impl Edit {
         match self {
             Self::Rancher(_) => "the change to Rancher".into(),
             Self::Goal(_) => "the change of goal".into(),
+            Self::Route(_) => "the change of route".into(),
             Self::Add(cluster) => format!("the addition of {}", cluster.name),
             Self::Replace(_, cluster) => format!("the change to {}", cluster.name),
             Self::Remove(index) => {
@@ -67,6 +69,10 @@ impl Edit {
             Self::Goal(goal) => {
                 let old = estate.intent.goal.as_ref().map(Draft::from).unwrap_or_default();
                 update(section(root, "plan", isize::MAX)?, Key::GOAL, &old, &goal.into());
+            }
+            Self::Route(route) => {
+                let [old, new] = [estate.intent.route, *route].map(|it| Draft::default().with(Key::Route, Some(it)));
+                update(section(root, "plan", isize::MAX)?, &[Key::Route], &old, &new);
             }
             Self::Add(cluster) => {
                 let mut table = Table::new();
@@ -137,6 +143,9 @@ fn push_inline(array: &mut Array, table: Table) {
 }
 
 fn end_of(item: &Item) -> Option<usize> {
+    if let Some(tables) = item.as_array_of_tables() {
+        return (0..tables.len()).filter_map(|index| end_of(item.get(index)?)).max();
+    }
     let children = item.as_table_like().into_iter().flat_map(TableLike::iter).filter_map(|(_, child)| end_of(child));
     children.chain(item.span().map(|span| span.end)).max()
 }
@@ -163,20 +172,49 @@ fn is_comment(line: &str) -> bool {
 fn update(table: &mut dyn TableLike, keys: &[Key], old: &Draft, new: &Draft) {
     for &key in keys.iter().filter(|&&key| old.get(key) != new.get(key)) {
         let word = table.iter().map(|(word, _)| word).find(|word| key.is(word)).unwrap_or(key.into()).to_owned();
-        match (new.get(key).map(|text| value(key, text)), table.get_mut(&word).and_then(Item::as_value_mut)) {
-            (Some(mut value), Some(slot)) => {
-                *value.decor_mut() = slot.decor().clone();
-                *slot = value;
-            }
-            (Some(value), None) => drop(table.insert(&word, Item::Value(value))),
+        match (new.get(key), table.get_mut(&word).and_then(Item::as_table_like_mut)) {
+            (Some(text), Some(entries)) => update_pairs(entries, text),
+            (Some(text), None) => set(table, &word, value(key, text)),
             (None, _) => drop(table.remove(&word)),
         }
     }
 }
 
+fn set(table: &mut dyn TableLike, word: &str, mut value: Value) {
+    match table.get_mut(word).and_then(Item::as_value_mut) {
+        Some(slot) => {
+            *value.decor_mut() = slot.decor().clone();
+            *slot = value;
+        }
+        None => drop(table.insert(word, Item::Value(value))),
+    }
+}
+
+fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split(", ").filter_map(|pair| pair.split_once('='))
+}
+
+/// Sets the version of each add-on, and leaves what else is said of it.
+fn update_pairs(entries: &mut dyn TableLike, text: &str) {
+    let mut stale: Vec<String> = entries.iter().map(|(word, _)| word.into()).collect();
+    for (name, version) in pairs(text) {
+        let place = stale.iter().position(|word| values::addon_name(word).is_ok_and(|own| own == name));
+        let word = place.map_or(name.into(), |place| stale.remove(place));
+        match entries.get_mut(&word).and_then(Item::as_table_like_mut) {
+            Some(fields) => {
+                let key = spelling(fields, Key::Version.into());
+                set(fields, &key, version.into());
+            }
+            None => set(entries, &word, version.into()),
+        }
+    }
+    stale.iter().for_each(|word| drop(entries.remove(word)));
+}
+
 fn value(key: Key, text: &str) -> Value {
     match key {
-        Key::Local => (values::yes_or_no(text) == Ok(true)).into(),
+        Key::Addons | Key::ToAddon => pairs(text).collect(),
+        Key::Local | Key::Airgap | Key::PodSecurityPolicy => (values::yes_or_no(text) == Ok(true)).into(),
         Key::Within => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
         Key::Windows if text != UNKNOWN => text.split(", ").collect(),
         _ => text.into(),

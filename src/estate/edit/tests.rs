@@ -106,8 +106,13 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
         let before = Estate::parse(&text, &catalog).unwrap();
         let rancher = Draft::default().with(Key::Version, Some("2.7.1")).rancher().ok();
         let other = cluster("c=eks:1.23:hold=1.25", &catalog);
-        let edits =
-            [Edit::Rancher(None), Edit::Rancher(rancher), Edit::Goal(Goal::LeaveRke1), Edit::Add(other.clone())];
+        let edits = [
+            Edit::Rancher(None),
+            Edit::Rancher(rancher),
+            Edit::Goal(Goal::LeaveRke1),
+            Edit::Route(Route::NewRancher),
+            Edit::Add(other.clone()),
+        ];
         for edit in edits
             .into_iter()
             .chain([0, 1].into_iter().flat_map(|it| [Edit::Remove(it), Edit::Replace(it, other.clone())]))
@@ -116,6 +121,7 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
             match edit.clone() {
                 Edit::Rancher(rancher) => expected.rancher = rancher,
                 Edit::Goal(goal) => expected.intent.goal = Some(goal),
+                Edit::Route(route) => expected.intent.route = route,
                 Edit::Add(cluster) => expected.clusters.push(cluster),
                 Edit::Replace(index, cluster) => expected.clusters[index] = cluster,
                 Edit::Remove(index) => drop(expected.clusters.remove(index)),
@@ -124,4 +130,31 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
             assert_eq!(Estate::parse(&edited, &catalog), Ok(expected), "{edit:?} gave\n{edited}");
         }
     }
+}
+
+#[test]
+fn an_addon_keeps_its_release_when_its_version_changes() {
+    let file =
+        |addons: &str| format!("format = 1\n[[cluster]]\nname = 'a'\ndistribution = 'k3s'\nversion = '1.30'\n{addons}");
+    let text = file("[cluster.addons]\nKubecost = { version = '2.3.1', release = 'cost' } # ours\nkeda = '2.15'\n");
+    let text =
+        edited(&text, |_, catalog| Edit::Replace(0, cluster("a=k3s:1.30:addons=kubecost=2.4.0,istio=1.22", catalog)));
+    assert_eq!(
+        text,
+        file("[cluster.addons]\nKubecost = { version = \"2.4.0\", release = 'cost' } # ours\nistio = \"1.22\"\n")
+    );
+}
+
+#[test]
+fn deleting_a_cluster_takes_its_nodes() {
+    let table = |name: &str| {
+        format!(
+            "\n[[cluster]]\nname = '{name}'\ndistribution = 'k3s'\nversion = '1.30'\n\n[[cluster.node]]\nname = '{name}-1'\n"
+        )
+    };
+    let (a, b) = (table("a"), table("b"));
+    assert_eq!(
+        edited(&format!("format = 1\n{a}\n# EDGE\n{b}"), |_, _| Edit::Remove(0)),
+        format!("format = 1\n\n# EDGE\n{b}")
+    );
 }

@@ -64,6 +64,8 @@ enum Row {
 
 pub struct Form<S> {
     subject: S,
+    /// What it started from. The keys that it has no field for are kept.
+    start: Draft,
     fields: Vec<Field>,
     focus: usize,
     /// Until then a field that is missing, or half typed, is not held against the user.
@@ -75,14 +77,22 @@ pub struct Form<S> {
 impl<S: Subject> Form<S> {
     pub fn new(subject: S, draft: &Draft) -> Self {
         let fields = S::FIELDS.iter().map(|&(key, ..)| Field::offering(draft.get(key).unwrap_or_default())).collect();
-        Self { subject, fields, focus: 0, was_submitted: false, rows: Vec::new(), area: Rect::ZERO }
+        Self {
+            subject,
+            start: draft.clone(),
+            fields,
+            focus: 0,
+            was_submitted: false,
+            rows: Vec::new(),
+            area: Rect::ZERO,
+        }
     }
 
     fn draft(&self) -> Draft {
         S::FIELDS
             .iter()
             .zip(&self.fields)
-            .fold(Draft::default(), |draft, (&(key, ..), field)| draft.with(key, Some(field.text())))
+            .fold(self.start.clone(), |draft, (&(key, ..), field)| draft.with(key, Some(field.text())))
     }
 
     fn choices(&self, session: &Session) -> Vec<String> {

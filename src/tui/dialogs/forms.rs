@@ -3,15 +3,15 @@
 use strum::VariantNames;
 
 use super::form::{Form, Subject};
-use crate::catalog::Edition;
+use crate::catalog::{Channel, Edition};
 use crate::error::{InputError, choose};
 use crate::estate::{
     Cluster, Datastore, Draft, Edit, Estate, FieldError, GoalName, Install, Key, Managed, Rancher, Roster,
 };
 use crate::finding::{Finding, Severity};
 use crate::goal::Goal;
-use crate::plan;
-use crate::rules::{Objections, Rules, State};
+use crate::plan::{Roll, require_ahead};
+use crate::rules::{Objections, Ranchers, Rules, State};
 use crate::tui::context::Context;
 use crate::tui::screens;
 use crate::tui::session::Session;
@@ -36,6 +36,10 @@ fn kubernetes_minors(session: &Session) -> Vec<Minor> {
     session.catalog.tables.kubernetes.iter().filter(|row| !row.planned).map(|row| row.minor).collect()
 }
 
+fn harvesters(session: &Session) -> Vec<String> {
+    words(session.ranchers().old.harvesters().rev().map(|release| &release.version))
+}
+
 pub struct RancherForm;
 
 pub fn rancher(session: &Session) -> Form<RancherForm> {
@@ -49,6 +53,7 @@ impl Subject for RancherForm {
         (Key::Version, "Version", "leave empty if no Rancher manages the clusters"),
         (Key::Edition, "Edition", "community"),
         (Key::Install, "Installed by", "helm"),
+        (Key::Airgap, "Air-gapped", "no"),
     ];
 
     fn title(&self) -> &'static str {
@@ -59,7 +64,8 @@ impl Subject for RancherForm {
         match key {
             Key::Version => words(rancher_releases(session)),
             Key::Edition => words(Edition::VARIANTS),
-            _ => words(Install::VARIANTS),
+            Key::Install => words(Install::VARIANTS),
+            _ => words(["yes", "no"]),
         }
     }
 
@@ -120,6 +126,7 @@ impl Subject for ClusterForm {
         (Key::Local, "Local", "no (yes if Rancher itself runs on it)"),
         (Key::Managed, "Managed as", "provisioned"),
         (Key::Hold, "Hold at", "none (or a minor that it must not pass)"),
+        (Key::Addons, "Add-ons", "none (or longhorn=1.5.3, cert-manager=1.12)"),
         (Key::Datastore, "Datastore", "etcd"),
     ];
 
@@ -133,9 +140,8 @@ impl Subject for ClusterForm {
         let minors =
             || distribution.map_or_else(|| kubernetes_minors(session), |it| catalog.minors(it)).into_iter().rev();
         match key {
-            Key::Distribution => {
-                words(Distribution::SELF_HOSTED.iter().chain(&Distribution::HOSTED).map(|it| it.key()))
-            }
+            Key::Distribution => words(Distribution::VARIANTS),
+            Key::Version if distribution == Some(Distribution::Harvester) => harvesters(session),
             Key::Version => {
                 let releases = minors()
                     .flat_map(|minor| distribution.map_or(&[][..], |it| catalog.releases(it, minor)).iter().rev());
@@ -152,26 +158,28 @@ impl Subject for ClusterForm {
 
     fn read(&self, draft: &Draft, session: &Session) -> Result<Cluster, FieldError> {
         let estate = session.estate();
-        let mut roster = Roster::new(estate.rancher.is_some());
+        let mut roster = Roster::new(estate);
         let mut others =
             estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.0).map(|(_, other)| other);
         others.try_for_each(|other| roster.admit(other))?;
         let mut cluster = roster.enter(draft, session.catalog)?;
-        // A migration in progress stays with the cluster for as long as that is RKE1.
-        let old = self
-            .0
-            .and_then(|index| estate.clusters.get(index))
-            .filter(|_| cluster.distribution == Some(Distribution::Rke1));
-        cluster.successor = old.and_then(|old| old.successor.clone());
+        if let Some(old) = self.0.and_then(|index| estate.clusters.get(index)) {
+            cluster.keep_details_of(old);
+        }
         Ok(cluster)
     }
 
     fn advice(&self, cluster: &Cluster, session: &Session) -> Option<Finding> {
-        let alone =
-            Estate { rancher: session.estate().rancher.clone(), clusters: vec![cluster.clone()], ..Estate::default() };
-        let rules = Rules::new(session.catalog, &alone, session.as_of());
-        let state = State::of(cluster, &rules).ok()?;
-        gravest(session, |out| rules.judge_start(&state, out))
+        let Estate { rancher, new_rancher, .. } = session.estate();
+        let alone = Estate {
+            rancher: rancher.clone(),
+            new_rancher: new_rancher.clone(),
+            clusters: vec![cluster.clone()],
+            ..Estate::default()
+        };
+        let ranchers = Ranchers::new(session.catalog, &alone, session.as_of());
+        let state = State::of(cluster, ranchers.of(cluster.rancher)).ok()?;
+        gravest(session, |out| ranchers.over(&state).judge_start(&state, out))
     }
 
     fn submit(&self, cluster: Cluster, cx: &mut Context) {
@@ -196,6 +204,9 @@ impl Subject for GoalForm {
     const FIELDS: &[(Key, &str, &str)] = &[
         (Key::ToRancher, "Rancher", "a line or a release to reach"),
         (Key::ToKubernetes, "Kubernetes", "a minor for every cluster to reach"),
+        (Key::ToWindows, "Windows", "a release for every Windows node"),
+        (Key::ToHarvester, "Harvester", "a line or a release to reach"),
+        (Key::ToAddon, "Add-ons", "lines to reach, as in longhorn=1.6"),
         (Key::Within, "Or days", "how long everything has to stay in support"),
     ];
 
@@ -207,6 +218,17 @@ impl Subject for GoalForm {
         let mut choices = match key {
             Key::ToRancher => words(rancher_releases(session).map(Version::minor)),
             Key::ToKubernetes => words(kubernetes_minors(session).iter().rev()),
+            Key::ToWindows => words(
+                session
+                    .catalog
+                    .tables
+                    .windows_releases
+                    .iter()
+                    .rev()
+                    .filter(|it| it.channel == Channel::Ltsc)
+                    .map(|server| &server.release),
+            ),
+            Key::ToHarvester => harvesters(session),
             _ => Vec::new(),
         };
         choices.dedup();
@@ -214,15 +236,15 @@ impl Subject for GoalForm {
     }
 
     fn read(&self, draft: &Draft, session: &Session) -> Result<Goal, FieldError> {
-        if draft.get(Key::Within).is_some() && draft.get(Key::ToRancher).or(draft.get(Key::ToKubernetes)).is_some() {
+        let named = Key::TARGETS.iter().copied().find(|&key| draft.get(key).is_some());
+        if draft.get(Key::Within).is_some() && named.is_some() {
             return Err(Key::Within.fault(InputError::new("name either versions or days")));
         }
         let goal = draft.clone().with(Key::Goal, draft.get(Key::Within).map(|_| GoalName::Supported)).goal()?;
         let goal = goal.ok_or_else(|| Key::ToRancher.fault(InputError::new("fill in one of the fields")))?;
-        let named = if draft.get(Key::ToRancher).is_some() { Key::ToRancher } else { Key::ToKubernetes };
-        plan::require_ahead(&session.rules(), session.estate(), &goal)
-            .map(|()| goal)
-            .map_err(|error| named.fault(error))
+        let start = Roll::call(session.catalog, session.estate(), session.as_of()).start;
+        let outcome = require_ahead(&start, session.estate(), &goal);
+        outcome.map(|()| goal).map_err(|error| named.unwrap_or(Key::Within).fault(error))
     }
 
     fn submit(&self, goal: Goal, cx: &mut Context) {

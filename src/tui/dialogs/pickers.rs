@@ -3,6 +3,8 @@
 use super::{Picker, forms};
 use crate::estate::Edit;
 use crate::goal::Goal;
+use crate::plan::{Plan, RouteSummary};
+use crate::text::count;
 use crate::tui::screens;
 use crate::tui::session::Session;
 
@@ -37,5 +39,16 @@ pub fn goal(session: &Session) -> Picker {
     Picker::new("Goal", items, selected, move |index, cx| match goals.get(index) {
         Some((goal, _)) => cx.edit(&Edit::Goal(goal.clone()), format!("The goal is now: {goal}.")),
         None => cx.open(forms::goal(&cx.session)),
+    })
+}
+
+pub fn route(plan: &Plan) -> Picker {
+    let item = |it: &RouteSummary| {
+        (it.route.to_string(), format!("{}: {}, {}", it.route.in_words(), count(it.steps, "step"), it.verdict))
+    };
+    let routes: Vec<_> = plan.routes.iter().map(|summary| summary.route).collect();
+    let selected = routes.iter().position(|&route| route == plan.route).unwrap_or_default();
+    Picker::new("Route off RKE1", plan.routes.iter().map(item), selected, move |index, cx| {
+        cx.edit(&Edit::Route(routes[index]), format!("The route is now {}.", routes[index]));
     })
 }

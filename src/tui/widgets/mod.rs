@@ -15,7 +15,7 @@ pub use self::field::Field;
 use super::theme;
 use crate::finding::Finding;
 use crate::report::outline;
-use crate::text::{join, pad, printable};
+use crate::text::{join, pad, printable, some_of};
 
 pub type Lines = Vec<Line<'static>>;
 
@@ -113,10 +113,20 @@ pub fn inside_foot(area: Rect) -> Rect {
 
 /// A finding after the sign of its severity and the words `about`.
 pub fn finding(finding: &Finding, about: &str, width: u16, with_source: bool) -> Lines {
-    let text = format!("{about}{}{}", finding.text, outline::doubt(finding.confidence));
-    let source =
-        finding.source.as_deref().filter(|_| with_source).map(|source| led("  ".into(), source, theme::FAINT, width));
-    [led(theme::severity(finding.severity), &text, theme::PLAIN, width), source.unwrap_or_default()].concat()
+    let breach = finding.breach.map(|it| format!("({it}) ")).unwrap_or_default();
+    let nodes = finding.nodes.first().map(|_| format!(" Nodes: {}.", some_of(&finding.nodes, 12))).unwrap_or_default();
+    let text = format!("{breach}{about}{}{}{nodes}", finding.text, outline::doubt(finding.confidence));
+    let mut lines = led(theme::severity(finding.severity), &text, theme::PLAIN, width);
+    lines.extend(
+        finding
+            .remedies
+            .iter()
+            .flat_map(|remedy| led(Span::styled("  → ", theme::GOOD), &remedy.text, theme::STRONG, width)),
+    );
+    lines.extend(
+        finding.source.iter().filter(|_| with_source).flat_map(|source| led("  ".into(), source, theme::FAINT, width)),
+    );
+    lines
 }
 
 /// ` ↑ 3  ↓ 12 `: how much is out of sight in each direction that has any.

@@ -38,9 +38,14 @@ pub struct Entry {
 }
 
 pub fn entries(session: &Session) -> Vec<Entry> {
-    let rules = session.rules();
-    let clusters = session.estate().clusters.iter().enumerate().map(|(index, it)| cluster(&rules, index, it));
-    [rancher(&rules)].into_iter().chain(clusters).collect()
+    let ranchers = session.ranchers();
+    let clusters =
+        session.estate().clusters.iter().enumerate().map(|(index, it)| cluster(ranchers.of(it.rancher), index, it));
+    let mut first = rancher(&ranchers.old);
+    first
+        .facts
+        .extend(ranchers.new.stated_rancher.as_ref().map(|new| format!("A new Rancher, at {new}, is taking over.")));
+    [first].into_iter().chain(clusters).collect()
 }
 
 /// Rancher stays first.
@@ -87,7 +92,9 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
         cluster.hold.map(|hold| hold.to_string()).unwrap_or_default(),
     ];
     let mut entry = match state {
-        Ok(state) => Entry::judged(rules, rules.endings(&state), |out| rules.judge_start(&state, out), cells),
+        Ok(state) => {
+            Entry::judged(rules, rules.endings(&state), |out| rules.over(&state, None).judge_start(&state, out), cells)
+        }
         Err(left_out) => {
             let why = match left_out {
                 LeftOut::Embedded => "It moves with Rancher's Docker image.".into(),

@@ -17,6 +17,7 @@ use self::rows::{Columns, Row};
 use self::why::Depth;
 use crate::catalog::Edition;
 use crate::estate::{Edit, Rancher};
+use crate::goal::Route;
 use crate::plan::{Plan, Verdict};
 use crate::report::{self, outline::Remarks};
 use crate::text::count;
@@ -36,6 +37,7 @@ pub enum Action {
     Open,
     Details,
     Goal,
+    Route,
     Export,
     Zoom,
     Copy,
@@ -45,6 +47,7 @@ pub enum Action {
 const BINDINGS: &[Binding<Action>] = &[
     bind(&[Char('e')], Action::Export, "export", "export as Markdown or JSON"),
     bind(&[Char('g')], Action::Goal, "goal", "change the goal"),
+    bind(&[Char('r')], Action::Route, "route", "compare the routes off RKE1"),
     bind(&[ENTER], Action::Open, "open", "open a fold, or the details"),
     bind(&[Char('d')], Action::Details, "", "the details, with sources"),
     bind(&[Char('v')], Action::Zoom, "picture", "the picture, large or small"),
@@ -124,7 +127,7 @@ impl Steps {
         let shown = self.picture.as_ref().map(|picture| &picture.cluster);
         let wanted = step.and_then(|step| step.cluster.as_ref()).or(shown);
         if is_new || wanted != shown {
-            let rules = cx.session.rules();
+            let ranchers = cx.session.ranchers();
             let others = plan
                 .overlaps
                 .iter()
@@ -134,7 +137,7 @@ impl Steps {
                 .into_iter()
                 .chain(others)
                 .filter_map(|name| plan.start.clusters.iter().find(|it| it.name == *name));
-            self.picture = named.chain(&plan.start.clusters).find_map(|cluster| Picture::of(cluster, plan, &rules));
+            self.picture = named.chain(&plan.start.clusters).find_map(|cluster| Picture::of(cluster, plan, &ranchers));
         }
     }
 
@@ -162,11 +165,12 @@ impl Steps {
         let pair =
             |name: &'static str, value: String| [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
         let edition = plan.start.rancher.as_ref().map(|rancher| pair("   Edition ", rancher.edition.to_string()));
+        let route = (plan.route != Route::default()).then(|| pair("   Route ", plan.route.to_string()));
         let shown = self.picture.as_ref().map(|picture| &picture.cluster);
         let overlap = plan.overlaps.iter().find(|overlap| Some(&overlap.cluster) == shown);
         let overlap = overlap.map(|it| pair("   Overlap ", format!("{} for {}", it.minor, it.cluster)));
         let mut line = Line::from(vec![" ".into(), theme::verdict(plan.verdict)]);
-        for pair in [Some(pair("   Goal ", plan.goal.to_string())), edition, overlap].into_iter().flatten() {
+        for pair in [Some(pair("   Goal ", plan.goal.to_string())), route, edition, overlap].into_iter().flatten() {
             if line.width() + pair.iter().map(Span::width).sum::<usize>() <= self.heading_area.width.into() {
                 line.spans.extend(pair);
             }
@@ -196,6 +200,10 @@ impl Keyed for Steps {
                 None => cx.say("There is no Rancher to have an edition."),
             },
             (_, Err(_), _) => cx.say("There is no plan yet."),
+            (Action::Route, Ok(plan), _) if plan.routes.is_empty() => {
+                cx.say("No cluster has yet to choose its way off RKE1.")
+            }
+            (Action::Route, Ok(plan), _) | (Action::Open, Ok(plan), Row::Routes) => cx.open(pickers::route(plan)),
             (Action::Export, ..) => cx.open(prompts::export()),
             (Action::Zoom, ..) => self.is_zoomed = !self.is_zoomed,
             (Action::Open, _, &Row::Fold { is_open, .. }) => self.fold(!is_open, cx),

@@ -8,9 +8,9 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use crate::estate::Cluster;
+use crate::estate::{Cluster, Side};
 use crate::plan::{Effect, Plan};
-use crate::rules::{Move, Rules, State};
+use crate::rules::{Move, Ranchers, State};
 use crate::tui::{theme, widgets};
 use crate::version::{Distribution, Minor, Version};
 
@@ -37,27 +37,31 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn of(cluster: &Cluster, plan: &Plan, rules: &Rules) -> Option<Self> {
-        let start = State::of(cluster, rules).ok()?;
+    /// Harvester has none, since its versions are not those of Kubernetes.
+    pub fn of(cluster: &Cluster, plan: &Plan, ranchers: &Ranchers) -> Option<Self> {
+        let rules = ranchers.of(cluster.rancher);
+        let start = State::of(cluster, rules).ok().filter(|state| !state.is_harvester())?;
         let (mut columns, mut overlap) = (vec![rules.stated_rancher.clone()], None);
+        let (mut state, mut side) = (start.clone(), if cluster.rancher == Side::Old { Side::Old } else { Side::New });
         let mut track = vec![(0, (0, start.minor().number))];
         for step in plan.steps.iter().filter(|step| step.cluster.as_ref().is_none_or(|name| *name == cluster.name)) {
-            let (_, (column, minor)) = track[track.len() - 1];
-            let spot = match &step.effect {
-                Effect::Rancher(version) => {
-                    columns.pop_if(|last| last.as_ref().map(Version::minor) == Some(version.minor()));
-                    columns.push(Some(version.clone()));
-                    (columns.len() - 1, minor)
+            let rancher = match &step.effect {
+                Effect::Rancher(version) if step.side() == side => Some(version),
+                Effect::Cluster(action) => {
+                    state = state.after(action);
+                    step.on_rancher.as_ref().filter(|_| std::mem::replace(&mut side, step.side()) != side)
                 }
-                Effect::Cluster(step, _, after) => {
-                    overlap = overlap.or((*step == Move::Retire).then_some((column, after.number)));
-                    (column, after.number)
-                }
-                Effect::Nothing => (column, minor),
+                _ => None,
             };
+            if let Some(version) = rancher {
+                columns.pop_if(|last| last.as_ref().map(Version::minor) == Some(version.minor()));
+                columns.push(Some(version.clone()));
+            }
+            let spot = (columns.len() - 1, state.serving_minor().number);
+            overlap = overlap.or((step.effect == Effect::Cluster(Move::Retire)).then_some(spot));
             track.push((step.id, spot));
         }
-        let (major, last) = (start.minor().major, track[track.len() - 1].1.1);
+        let (major, last) = (start.minor().major, state.minor().max(start.minor()).number);
         let minors = start.minor().number.saturating_sub(MARGIN)..last.saturating_add(MARGIN + 1);
         let takes = |&(column, number): &Spot| {
             let distribution = if overlap.is_some_and(|overlap| (column, number) > overlap) {

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use ratatui::text::{Line, Span};
 
+use crate::action::Action;
 use crate::finding::Severity;
-use crate::plan::{Action, Plan, Step};
+use crate::plan::{Plan, Step};
 use crate::report::outline::{self, Remarks};
 use crate::text::count;
 use crate::tui::context::Context;
@@ -20,6 +21,7 @@ const ROOM_FOR_SENTENCES: usize = 60;
 pub enum Row {
     /// The findings that are about no step.
     Remarks,
+    Routes,
     Heading(String),
     Step(usize),
     Fold {
@@ -35,7 +37,7 @@ impl Row {
         match self {
             Self::Step(index) | Self::Member(index) => std::slice::from_ref(index),
             Self::Fold { steps, .. } => steps,
-            Self::Remarks | Self::Heading(_) => &[],
+            Self::Remarks | Self::Routes | Self::Heading(_) => &[],
         }
     }
 }
@@ -43,6 +45,7 @@ impl Row {
 /// `open` holds the key of the first step of each fold that is open.
 pub fn of(plan: &Plan, remarks: &Remarks, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
     let mut rows = vec![Row::Remarks];
+    rows.extend(plan.routes.first().map(|_| Row::Routes));
     for (heading, steps) in outline::by_line(plan) {
         let start = rows.len();
         for stop in steps.chunk_by(|a, b| a.on_rancher == b.on_rancher) {
@@ -75,8 +78,11 @@ fn like_steps(plan: &Plan, remarks: &Remarks, stop: &[Step]) -> Vec<Vec<usize>> 
     let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::new());
     for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
         // A fold shows its first step, so the others may have no warning that it lacks.
-        let said = |step| remarks.on(step).iter().map(|remark| &remark.finding.text).collect::<Vec<_>>();
-        let shape: Vec<_> = way.iter().map(|step| (step.action, &step.to, step.skip_if_there, said(step))).collect();
+        let said = |step: &Step| remarks.on(step.id).iter().map(|remark| &remark.finding.text).collect::<Vec<_>>();
+        let shape: Vec<_> = way
+            .iter()
+            .map(|step| (step.action, &step.to, (&step.rule, &step.addon, step.check, step.skip_if_there), said(step)))
+            .collect();
         let start = *starts.entry((way[0].cluster.as_ref() == local, shape)).or_insert_with(|| {
             groups.resize(groups.len() + way.len(), Vec::new());
             groups.len() - way.len()
@@ -109,6 +115,7 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
     let Some(step) = row.steps().first().map(|&index| &plan.steps[index]) else {
         return match row {
             Row::Heading(heading) => Line::styled(heading.clone(), theme::ACCENT),
+            Row::Routes => Line::from(format!("⇄ Route: {}, of {}", plan.route, plan.routes.len())),
             _ => tally(remarks),
         };
     };
@@ -119,12 +126,13 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
         Row::Member(_) => (format!("└ {}", step.subject()), false),
         _ => (step.subject().into(), false),
     };
-    let gravest = remarks.on(step).first().map(|remark| remark.finding.severity).filter(|&it| it != Severity::Note);
+    let gravest = remarks.on(step.id).first().map(|remark| remark.finding.severity).filter(|&it| it != Severity::Note);
     let room = width.saturating_sub(columns.id + columns.subject + GAPS);
     let [full, short] = wordings(step, is_like);
     let summary = if room >= ROOM_FOR_SENTENCES && full.len() <= room { full } else { short };
     let style = match step.action {
-        Action::UpgradeRancher => theme::STRONG,
+        Action::UpgradeRancher | Action::InstallRancher => theme::STRONG,
+        Action::Prepare if step.check => theme::FAINT,
         Action::ProvisionCluster => theme::OVERLAP,
         _ => theme::PLAIN,
     };
@@ -141,6 +149,7 @@ fn wordings(step: &Step, is_like: bool) -> [String; 2] {
     let bare = |text: &str| text.parse::<Version>().map_or(text.into(), |version| version.bare().to_string());
     let (from, to) = (&step.from, &step.to);
     let short = match step.action {
+        _ if step.rule.is_some() => return [outline::title(step), step.text.clone()],
         Action::UpgradeCluster if is_like => {
             return [format!("Upgrade to {to}"), format!("→ {}", to.trim_start_matches('v'))];
         }
@@ -152,7 +161,13 @@ fn wordings(step: &Step, is_like: bool) -> [String; 2] {
         Action::MoveRancher => "move Rancher".into(),
         Action::Validate => "validate".into(),
         Action::RetireCluster => "retire RKE1".into(),
-        Action::Prepare => format!("rebuild {from} images"),
+        Action::InstallRancher => format!("install {to}"),
+        Action::RetireRancher => "retire the old one".into(),
+        Action::UpgradeNodes => format!("nodes → {}", bare(to)),
+        Action::UpgradeAddon => format!("{} → {to}", step.addon.as_deref().unwrap_or_default()),
+        Action::DetachCluster => "leave old Rancher".into(),
+        Action::RegisterCluster => "join new Rancher".into(),
+        Action::Prepare => step.text.clone(),
     };
     [step.text.clone(), short]
 }

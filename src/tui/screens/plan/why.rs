@@ -1,11 +1,11 @@
 //! What is said of the selected row.
 
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use super::rows::Row;
 use crate::plan::Plan;
-use crate::report::outline::{self, Remark, Remarks, SKIP_IF_THERE};
-use crate::text::some_of;
+use crate::report::outline::{self, Remark, Remarks};
+use crate::text::{pad, some_of};
 use crate::tui::theme;
 use crate::tui::widgets::{self, Lines};
 
@@ -25,13 +25,18 @@ impl Depth {
 }
 
 pub fn title(row: &Row, plan: &Plan) -> String {
-    let Some(step) = row.steps().first().map(|&index| &plan.steps[index]) else { return "Read first".into() };
+    let Some(step) = row.steps().first().map(|&index| &plan.steps[index]) else {
+        return if *row == Row::Routes { "Routes off RKE1" } else { "Read first" }.into();
+    };
     let which = if row.steps().len() > 1 { "these steps".into() } else { format!("step {}", step.id) };
     let weakest = step.reasons.iter().map(|reason| reason.confidence).min();
     format!("Why {which}{}", weakest.map(|confidence| format!(" · {confidence}")).unwrap_or_default())
 }
 
 pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth) -> Lines {
+    if *row == Row::Routes {
+        return routes(plan, width);
+    }
     let said = |remarks: &[Remark]| -> Lines {
         let remark = |Remark { finding, clusters }: &Remark| {
             let about = if clusters.is_empty() { String::new() } else { some_of(clusters, depth.most()) + ": " };
@@ -44,17 +49,19 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
             .concat();
     };
     let mut lines = match row.steps() {
-        [_] => widgets::wrapped(&step.text, theme::STRONG, width),
+        [_] => widgets::wrapped(&outline::title(step), theme::STRONG, width),
         like => {
             let names: Vec<String> = like.iter().map(|&index| plan.steps[index].subject().into()).collect();
-            let heading = format!("{}. For the first: {}", some_of(&names, depth.most()), step.text);
+            let heading = format!("{}. For the first: {}", some_of(&names, depth.most()), outline::title(step));
             widgets::wrapped(&heading, theme::STRONG, width)
         }
     };
-    if step.skip_if_there {
-        lines.extend(widgets::wrapped(SKIP_IF_THERE, theme::PLAIN, width));
-    }
-    lines.extend(said(remarks.on(step)));
+    let nodes = step.nodes.first().map(|_| format!("Nodes: {}.", some_of(&step.nodes, depth.most())));
+    lines.extend(
+        outline::cautions(step).chain(nodes).flat_map(|caution| widgets::wrapped(&caution, theme::PLAIN, width)),
+    );
+    let (warnings, notes) = remarks.around(step.id);
+    lines.extend(said(warnings));
     for reason in step.reasons.iter() {
         let doubt = if depth >= Depth::Sourced {
             format!(" ({})", reason.confidence)
@@ -67,5 +74,23 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
             lines.extend(widgets::led("  ".into(), &reason.source, theme::FAINT, width));
         }
     }
-    lines
+    [lines, said(notes)].concat()
+}
+
+fn routes(plan: &Plan, width: u16) -> Lines {
+    let row = |name: &str, [steps, disruptive, apis]: [&str; 3]| {
+        format!("{}{steps:>6}{disruptive:>6}{apis:>5}", pad(name, 17))
+    };
+    let mut lines = vec![Line::styled(format!("  {}", row("", ["Steps", "Disr.", "APIs"])), theme::FAINT)];
+    for summary in &plan.routes {
+        let [name, _, steps, disruptive, apis] = outline::route_cells(summary);
+        let style = if summary.route == plan.route { theme::ACCENT } else { theme::PLAIN };
+        lines.push(Line::from(vec![
+            theme::verdict_sign(summary.verdict),
+            Span::styled(row(&name, [&steps, &disruptive, &apis]), style),
+        ]));
+    }
+    let key = "Disruptive steps restart or move something that users depend on. APIs is the most that workloads lose in \
+               one step. Press Enter to change the route.";
+    [lines, vec![Line::default()], widgets::wrapped(key, theme::FAINT, width)].concat()
 }

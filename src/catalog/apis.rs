@@ -1,0 +1,30 @@
+//! The APIs that Kubernetes has stopped serving.
+
+use serde::Deserialize;
+
+use super::{Basis, Catalog};
+use crate::version::Minor;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ApiRemoval {
+    pub api_version: String,
+    pub kind: String,
+    pub deprecated: Option<Minor>,
+    pub removed: Option<Minor>,
+    pub replacement: Option<String>,
+    pub since: Option<Minor>,
+    #[serde(default)]
+    pub in_guide: bool,
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+impl Catalog {
+    /// The APIs that `from` or a later minor serves, and `to` does not, by the minor that removed them.
+    pub(crate) fn removals(&self, from: Minor, to: Minor) -> &[ApiRemoval] {
+        let rows = &self.tables.api_removals;
+        let through = |minor| rows.partition_point(|row| row.removed <= Some(minor));
+        &rows[through(from)..through(to.max(from))]
+    }
+}

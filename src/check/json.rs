@@ -1,0 +1,93 @@
+//! Reads the JSON of a plan.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Deed, Order, Written};
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::error::{InputError, choose};
+use crate::estate::{Estate, Key, addon_name};
+use crate::rules::Move;
+use crate::version::{Version, WindowsRelease};
+
+const FORMAT: u64 = 1;
+
+#[derive(Deserialize)]
+struct Entry {
+    action: Action,
+    #[serde(default)]
+    key: String,
+    cluster: Option<String>,
+    addon: Option<String>,
+    rancher: Option<String>,
+    rule: Option<String>,
+    #[serde(default)]
+    from: String,
+    #[serde(default)]
+    to: String,
+    #[serde(default)]
+    windows: Vec<WindowsRelease>,
+    text: Option<String>,
+}
+
+pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
+    let plan: Map<String, Value> =
+        serde_json::from_str(text).map_err(|error| InputError::new(format!("not valid JSON: {error}")))?;
+    let not_a_plan = || InputError::new("this JSON is not a plan").help("make one with `ranchpath plan --format json`");
+    let entries =
+        plan.get("steps").and_then(Value::as_array).filter(|_| plan.get("kind").is_some_and(|kind| kind == "plan"));
+    let entries = entries.ok_or_else(not_a_plan)?;
+    if let Some(newer) = plan.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT) {
+        return Err(InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath"));
+    }
+    let within = |part: String| {
+        move |error: InputError| InputError { cause: format!("{part}: {}", error.cause), line: None, ..error }
+    };
+    let steps = (1..).zip(entries).map(|(number, entry)| step(entry).map_err(within(format!("step {number}"))));
+    let start = start(&plan, catalog).ok_or_else(not_a_plan)?.map_err(within("start".into()))?;
+    Ok(Order { steps: steps.collect::<Result<_, _>>()?, start: Some(start), title: None })
+}
+
+/// `start` has the keys of an estate file, so it is read as one. The plan's own goal takes the place of the estate's.
+fn start(plan: &Map<String, Value>, catalog: &Catalog) -> Option<Result<Estate, InputError>> {
+    let mut start = plan.get("start")?.as_object()?.clone();
+    let intent = start.entry("plan").or_insert(Map::new().into()).as_object_mut()?;
+    for key in Key::GOAL.iter().map(<&str>::from) {
+        intent.remove(key);
+        intent.extend(plan.get(key).map(|value| (key.into(), value.clone())));
+    }
+    Some(Estate::parse(&toml::to_string(&start).ok()?, catalog))
+}
+
+fn step(entry: &Value) -> Result<Written, InputError> {
+    let Entry { action, key, cluster, addon, rancher, rule, from, to, windows, text } =
+        Entry::deserialize(entry).map_err(|error| InputError::new(error.to_string()))?;
+    let version = || to.parse::<Version>();
+    let deed = match (action, rule) {
+        (_, Some(rule)) => {
+            let own = match &cluster {
+                Some(name) => key.strip_prefix(&format!("{name}/")),
+                None => key.split_once('/').map(|(_, own)| own),
+            };
+            Deed::Chore { key: own.map_or(format!("{}/{rule}", Action::Prepare), String::from), rule }
+        }
+        (Action::Prepare, None) => return Err(InputError::new("`rule` is missing")),
+        (Action::UpgradeRancher | Action::InstallRancher, _) => Deed::Rancher(version()?),
+        (Action::RetireRancher, _) => Deed::RetireRancher,
+        _ if cluster.is_none() => return Err(InputError::new("`cluster` is missing")),
+        (Action::UpgradeCluster, _) => Deed::Upgrade(version()?),
+        (Action::UpgradeAddon, _) => Deed::Addon(addon_name(&addon.unwrap_or_default())?, version()?.minor()),
+        (Action::ReplaceWindowsNodes, _) => Deed::Windows(Some(from.parse()?), to.parse()?),
+        (Action::ProvisionCluster, _) => Deed::Move(Move::Provision { version: version()?, windows }),
+        (Action::UpgradeNodes, _) => Deed::Move(Move::LevelNodes),
+        (Action::MigrateWorkloads, _) => Deed::Move(Move::MigrateWorkloads),
+        (Action::MoveRancher, _) => Deed::Move(Move::RestoreRancher),
+        (Action::Validate, _) => Deed::Move(Move::Validate),
+        (Action::RetireCluster, _) => Deed::Move(Move::Retire),
+        (Action::DetachCluster, _) => Deed::Move(Move::Detach),
+        (Action::RegisterCluster, _) => Deed::Move(Move::Register),
+    };
+    let side = rancher.map(|word| choose("rancher value", &word)).transpose()?.unwrap_or_default();
+    Ok(Written { line: None, text: text.unwrap_or(format!("{action} {to}")), cluster, side: Some(side), deed })
+}

@@ -1,0 +1,140 @@
+//! Reads an order with one step on each line, as people put it in a ticket, a mail or a spreadsheet.
+
+use strum::EnumString;
+
+use super::{Deed, Order, Written};
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Side, addon_name, rancher_version};
+use crate::finding::Rule;
+use crate::rules::Move;
+use crate::text::quoted;
+use crate::version::{Version, WindowsRelease};
+
+const MOST_STEPS: usize = 100_000;
+
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+enum Verb {
+    Rancher,
+    NewRancher,
+    RetireRancher,
+    Cluster,
+    Migrate,
+    #[strum(serialize = "addon", serialize = "add-on")]
+    Addon,
+    Nodes,
+    Windows,
+    Detach,
+    Register,
+    Prepare,
+}
+
+impl Verb {
+    fn example(self) -> &'static str {
+        match self {
+            Self::Rancher => "rancher 2.8.5",
+            Self::NewRancher => "new-rancher 2.11.3",
+            Self::RetireRancher => "retire-rancher",
+            Self::Cluster => "shop 1.26",
+            Self::Migrate => "migrate shop 1.26",
+            Self::Addon => "addon shop longhorn 1.5",
+            Self::Nodes => "nodes shop",
+            Self::Windows => "windows shop 2022",
+            Self::Detach => "detach shop",
+            Self::Register => "register shop",
+            Self::Prepare => "prepare shop pod-security-policy",
+        }
+    }
+}
+
+/// The words of a line or a name, whatever stands between them.
+pub fn words(text: &str) -> Vec<&str> {
+    let is_gap = |it: char| it.is_whitespace() || ",;|:=→\"`".contains(it);
+    text.split(is_gap).filter(|word| !["", "->", ">"].contains(word)).collect()
+}
+
+/// `-`, `[x]`, `3.`, `3)`, `Step`.
+fn is_marker(word: &str) -> bool {
+    let is_number = word.trim_end_matches(['.', ')']).parse::<u32>().is_ok();
+    is_number || ["-", "*", "+", "•", "[", "]", "[x]", "step"].iter().any(|marker| word.eq_ignore_ascii_case(marker))
+}
+
+pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
+    let mut order = Order { steps: Vec::new(), start: None, title: None };
+    for (line, text) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let text = text.split(" #").next().unwrap_or_default().trim();
+        let words: Vec<&str> = words(text).into_iter().skip_while(|word| is_marker(word)).collect();
+        if words.is_empty() || text.starts_with('#') || text.starts_with("```") {
+            continue;
+        }
+        let could_be_step = words[0]
+            .parse::<Verb>()
+            .is_ok_and(|verb| words.len() < 3 || !matches!(verb, Verb::Rancher | Verb::Cluster))
+            || words.iter().any(|word| word.parse::<Version>().is_ok());
+        match step(&words, catalog) {
+            _ if order.steps.len() == MOST_STEPS => {
+                return Err(InputError::new(format!("more steps than the limit of {MOST_STEPS}")));
+            }
+            Ok((cluster, side, deed)) => {
+                order.steps.push(Written { line: Some(line), text: words.join(" "), cluster, side, deed })
+            }
+            Err(_) if order.steps.is_empty() && order.title.is_none() && !could_be_step => order.title = Some(line),
+            Err(error) => return Err(InputError { line: Some(line), ..error }),
+        }
+    }
+    if order.steps.is_empty() {
+        return Err(InputError::new("there is no step in it")
+            .help("write one on each line, like `rancher 2.8.5` or `shop 1.26`"));
+    }
+    Ok(order)
+}
+
+fn step(words: &[&str], catalog: &Catalog) -> Result<(Option<String>, Option<Side>, Deed), InputError> {
+    let (verb, rest) = words[0].parse().map_or((Verb::Cluster, words), |verb| (verb, &words[1..]));
+    let is_filler =
+        |place: usize| place + 2 == rest.len() && ["to", "at"].iter().any(|it| rest[place].eq_ignore_ascii_case(it));
+    let rest: Vec<&str> = (0..rest.len()).filter(|&place| !is_filler(place)).map(|place| rest[place]).collect();
+    let of = |name: &[&str], deed| Ok((Some(name.join(" ")), None, deed));
+    let is_release = |word: &str| word.parse::<WindowsRelease>().is_ok();
+    match (verb, &rest[..]) {
+        (Verb::Rancher, [version]) => Ok((None, Some(Side::Old), Deed::Rancher(rancher_version(version)?))),
+        (Verb::NewRancher, [version]) => Ok((None, Some(Side::New), Deed::Rancher(rancher_version(version)?))),
+        (Verb::RetireRancher, []) => Ok((None, Some(Side::Old), Deed::RetireRancher)),
+        (Verb::Cluster, [name @ .., version]) if !name.is_empty() => of(name, Deed::Upgrade(version.parse()?)),
+        (Verb::Migrate, [name @ .., version]) if !name.is_empty() && version.contains('.') => {
+            of(name, Deed::Migrate(Some(version.parse()?)))
+        }
+        (Verb::Migrate, name @ [_, ..]) => of(name, Deed::Migrate(None)),
+        (Verb::Addon, [name @ .., addon, version]) if !name.is_empty() => {
+            of(name, Deed::Addon(known_addon(addon, catalog)?, version.parse::<Version>()?.minor()))
+        }
+        (Verb::Nodes, name @ [_, ..]) => of(name, Deed::Move(Move::LevelNodes)),
+        (Verb::Windows, [name @ .., from, to]) if !name.is_empty() && is_release(from) => {
+            of(name, Deed::Windows(Some(from.parse()?), to.parse()?))
+        }
+        (Verb::Windows, [name @ .., to]) if !name.is_empty() => of(name, Deed::Windows(None, to.parse()?)),
+        (Verb::Detach, name @ [_, ..]) => of(name, Deed::Move(Move::Detach)),
+        (Verb::Register, name @ [_, ..]) => of(name, Deed::Move(Move::Register)),
+        (Verb::Prepare, [subject @ .., id]) => match (subject, subject.first().and_then(|word| word.parse().ok())) {
+            ([], _) | ([_], Some(Verb::Rancher)) => Ok((None, Some(Side::Old), chore(id, catalog)?)),
+            ([_], Some(Verb::NewRancher)) => Ok((None, Some(Side::New), chore(id, catalog)?)),
+            (name, _) => of(name, chore(id, catalog)?),
+        },
+        _ => Err(InputError::new(format!("{} is not a step", quoted(&words.join(" "))))
+            .help(format!("write it like `{}`", verb.example()))),
+    }
+}
+
+fn known_addon(word: &str, catalog: &Catalog) -> Result<String, InputError> {
+    let (name, names) = (addon_name(word)?, catalog.addon_names());
+    if names.contains(&&*name) { Ok(name) } else { Err(InputError::unknown("add-on", word, &names)) }
+}
+
+fn chore(id: &str, catalog: &Catalog) -> Result<Deed, InputError> {
+    let ids: Vec<&str> = catalog.tables.gates.iter().map(|gate| &*gate.id).chain([Rule::WindowsImage.into()]).collect();
+    let rule =
+        ids.iter().find(|known| known.eq_ignore_ascii_case(id)).ok_or_else(|| InputError::unknown("gate", id, &ids))?;
+    Ok(Deed::Chore { key: format!("{}/{rule}", Action::Prepare), rule: rule.to_string() })
+}

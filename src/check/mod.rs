@@ -1,0 +1,171 @@
+//! Judges an order that someone else wrote, with the verifier that judges the planner's own.
+
+mod json;
+mod lines;
+mod resolve;
+
+use std::collections::HashSet;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Estate, Side};
+use crate::finding::{Finding, Rule, Severity};
+use crate::plan::{Aim, Roll, Verifier};
+use crate::rules::Move;
+use crate::version::{Minor, Version, WindowsRelease};
+
+/// The version of the JSON that a check serializes to.
+const FORMAT: u32 = 1;
+
+/// Steps to judge: a plan's JSON, or one step on each line.
+#[derive(Debug, Clone)]
+pub struct Order {
+    steps: Vec<Written>,
+    /// What a plan's JSON starts from, with its goal.
+    start: Option<Estate>,
+    /// The line that was taken for a title.
+    title: Option<usize>,
+}
+
+/// A step as it was written.
+#[derive(Debug, Clone)]
+struct Written {
+    line: Option<usize>,
+    text: String,
+    cluster: Option<String>,
+    side: Option<Side>,
+    deed: Deed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Deed {
+    Rancher(Version),
+    RetireRancher,
+    Upgrade(Version),
+    /// Replaces the nodes of one release, or of every other.
+    Windows(Option<WindowsRelease>, WindowsRelease),
+    /// Every step of a migration that is still to come.
+    Migrate(Option<Version>),
+    Move(Move),
+    Addon(String, Minor),
+    /// A step that changes no version, by its key without its subject.
+    Chore {
+        key: String,
+        rule: String,
+    },
+}
+
+impl Order {
+    /// Reads a plan's JSON, or lines such as `rancher 2.8.5` and `shop 1.26`.
+    pub fn parse(text: &str, catalog: &Catalog) -> Result<Self, InputError> {
+        if Self::is_json(text) { json::parse(text, catalog) } else { lines::parse(text, catalog) }
+    }
+
+    pub(crate) fn is_json(text: &str) -> bool {
+        text.trim_start().starts_with('{')
+    }
+
+    /// The estate that a plan's JSON was made from.
+    pub fn start(&self) -> Option<&Estate> {
+        self.start.as_ref()
+    }
+}
+
+/// What the rules make of an order. It serializes to the JSON that `ranchpath check` prints.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename = "check")]
+#[non_exhaustive]
+pub struct Check {
+    format: u32,
+    /// The day that it was judged on.
+    pub as_of: NaiveDate,
+    /// The date of the catalog that it was judged by.
+    pub catalog_date: NaiveDate,
+    /// Whether no finding is an error.
+    pub holds: bool,
+    /// As they were written.
+    pub steps: Vec<CheckedStep>,
+    /// The gravest first.
+    pub findings: Vec<Finding>,
+}
+
+/// One step of an order.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CheckedStep {
+    /// Its place in the order, from 1.
+    pub id: usize,
+    /// Its line, in a list of lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The cluster that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<String>,
+    /// Its own words.
+    pub text: String,
+    /// The release that it was taken to mean, if it names none exactly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_as: Option<Version>,
+}
+
+/// Replays `order` from `estate`, and names each rule that it breaks at the step that breaks it. A plan's JSON also has
+/// to reach its goal.
+pub fn check(catalog: &Catalog, estate: &Estate, order: &Order, as_of: NaiveDate) -> Result<Check, InputError> {
+    let estate = &order.start.as_ref().map_or(estate.clone(), |planned| on_routes_of(estate, planned));
+    let written: Vec<Written> = order.steps.iter().map(|step| resolve::name(step, estate)).collect::<Result<_, _>>()?;
+    let Roll { start, mut remarks, .. } = Roll::call(catalog, estate, as_of);
+    let behind = order.start.as_ref().map(|_| resolve::already_taken(&start, &written)).unwrap_or_default();
+    let done: Vec<String> =
+        behind.iter().filter_map(|&index| resolve::chore(&written[index])).map(|it| it.key).collect();
+    let mut verifier = Verifier::start(start, &[&estate.intent.done[..], &done].concat());
+
+    let mut steps = Vec::new();
+    for (id, step) in (1..).zip(&written) {
+        let outcome = if behind.contains(&(id - 1)) {
+            Err(resolve::ALREADY_THERE)
+        } else {
+            resolve::take(&mut verifier, step, id)
+        };
+        let skipped =
+            outcome.as_ref().err().map(|&(severity, text)| Finding::new(severity, Rule::NotPlanned, text.into()));
+        remarks.extend(skipped.map(|it| it.about(step.cluster.as_deref(), Some(id))));
+        let Written { line, text, cluster, .. } = step.clone();
+        steps.push(CheckedStep { id, line, cluster, text, read_as: outcome.ok().flatten() });
+    }
+    remarks.extend(order.title.map(|line| Finding {
+        line: Some(line),
+        ..Finding::new(
+            Severity::Note,
+            Rule::NotPlanned,
+            format!("Line {line} is taken for a title, and not for a step."),
+        )
+    }));
+
+    let goal = order.start.as_ref().and_then(|planned| planned.intent.goal.as_ref());
+    let judgment = verifier.finish(goal.map(|goal| Aim::new(goal, as_of)));
+    let mut findings: Vec<Finding> = remarks.into_iter().chain(judgment.findings).chain(judgment.misses).collect();
+    // One line may stand for several moves, of which the same is said.
+    let mut said = HashSet::new();
+    findings.retain(|it| said.insert((it.step, it.cluster.clone(), it.text.clone())));
+    findings.iter_mut().for_each(|it| it.line = it.line.or(it.step.and_then(|id| steps[id - 1].line)));
+    findings.sort_by_key(|finding| finding.severity);
+    let holds = findings.iter().all(|finding| finding.severity != Severity::Error);
+    Ok(Check { format: FORMAT, as_of, catalog_date: catalog.date(), holds, steps, findings })
+}
+
+/// A plan may have been made with routes that the estate file does not name.
+fn on_routes_of(estate: &Estate, planned: &Estate) -> Estate {
+    let mut estate = estate.on_route(planned.intent.route);
+    estate.intent.overlap = planned.intent.overlap;
+    for (route, overlap, name) in planned.clusters.iter().map(|it| (it.route, it.overlap, &it.name)) {
+        if (route.is_some() || overlap.is_some())
+            && let Ok(place) = estate.cluster_named(name)
+        {
+            (estate.clusters[place].route, estate.clusters[place].overlap) = (route, overlap);
+        }
+    }
+    estate
+}

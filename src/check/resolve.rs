@@ -1,0 +1,200 @@
+//! Turns written steps into the exact ones that the verifier takes.
+
+use std::collections::{HashMap, HashSet};
+
+use super::lines::words;
+use super::{Deed, Written};
+use crate::action::Action;
+use crate::error::InputError;
+use crate::estate::{Estate, MigrationStage, Side};
+use crate::finding::Severity;
+use crate::goal::Targets;
+use crate::plan::{Effect, Position, Step, Verifier};
+use crate::rules::{Move, Objections, Rules, State, Weight};
+use crate::version::{Distribution, Version};
+
+/// Why a step is not replayed.
+pub type Skipped = (Severity, &'static str);
+
+pub const ALREADY_THERE: Skipped = (Severity::Note, "This is done already.");
+const NOT_PLANNED: Skipped = (Severity::Warning, "This step cannot be judged, since its cluster is not planned.");
+
+/// The step, with its cluster's name as the estate spells it.
+pub fn name(step: &Written, estate: &Estate) -> Result<Written, InputError> {
+    let Some(name) = &step.cluster else { return Ok(step.clone()) };
+    let plain = |name: &str| words(&name.to_lowercase()).join(" ");
+    let place = estate.cluster_named(name).or_else(|error| {
+        let mut alike = (0..estate.clusters.len()).filter(|&place| plain(&estate.clusters[place].name) == plain(name));
+        alike.next().filter(|_| alike.next().is_none()).ok_or(InputError { line: step.line, ..error })
+    })?;
+    Ok(Written { cluster: Some(estate.clusters[place].name.clone()), ..step.clone() })
+}
+
+/// The places of a plan's steps that the estate has been through since the plan was made.
+pub fn already_taken(start: &Position, steps: &[Written]) -> HashSet<usize> {
+    let gates = &start.ranchers.old.catalog.tables.gates;
+    let mut was_last_taken = HashMap::new();
+    let is_taken = |(_, step): &(usize, &Written)| match &step.deed {
+        Deed::Chore { rule, .. } => {
+            gates.iter().any(|gate| gate.after && gate.id == *rule) && was_last_taken.get(&step.cluster) == Some(&true)
+        }
+        _ => *was_last_taken.entry(step.cluster.clone()).insert_entry(is_behind(start, step)).get(),
+    };
+    steps.iter().enumerate().filter(is_taken).map(|(place, _)| place).collect()
+}
+
+fn is_behind(start: &Position, step: &Written) -> bool {
+    let Some(member) = step.cluster.as_deref().and_then(|name| start.member(name)) else {
+        let now = start.ranchers.of(step.side.unwrap_or_default()).stated_rancher.as_ref();
+        return matches!(&step.deed, Deed::Rancher(version) if Some(version) <= now);
+    };
+    let state = &member.state;
+    let is_past = |stage| !state.is_rke1() || state.successor.as_ref().is_some_and(|it| it.stage >= stage);
+    match &step.deed {
+        Deed::Upgrade(to) => match to.distribution().filter(|&it| it != state.distribution) {
+            Some(other) => other == Distribution::Rke1 && state.distribution == Distribution::Rke2,
+            None => *to <= state.version,
+        },
+        Deed::Addon(name, line) => member.addon(name).is_some_and(|row| *line <= row.line),
+        Deed::Windows(Some(from), to) => {
+            let rules = &start.ranchers.old;
+            !state.windows.iter().any(|own| own == from || rules.supersedes(from, own) && own != to)
+        }
+        Deed::Move(Move::LevelNodes) => state.lag.is_none(),
+        Deed::Move(Move::Provision { .. }) => is_past(MigrationStage::Provisioned),
+        Deed::Move(Move::MigrateWorkloads | Move::RestoreRancher) => is_past(MigrationStage::Moved),
+        Deed::Move(Move::Validate) => is_past(MigrationStage::Validated),
+        Deed::Move(Move::Retire) => !state.is_rke1(),
+        Deed::Move(Move::Detach) => state.side != Side::Old,
+        Deed::Move(Move::Register) => state.side == Side::New,
+        _ => false,
+    }
+}
+
+pub fn chore(written: &Written) -> Option<Step> {
+    let Deed::Chore { key, rule } = &written.deed else { return None };
+    let step = Step { key: key.clone(), rule: Some(rule.clone()), ..Step::bare(Action::Prepare, Effect::Nothing) };
+    Some(step.given_to(written.cluster.as_deref(), written.side.unwrap_or_default()))
+}
+
+/// Replays a written step. It gives the release that the step was taken to mean, if that is not what it says.
+pub fn take(verifier: &mut Verifier, written: &Written, id: usize) -> Result<Option<Version>, Skipped> {
+    let position = verifier.position();
+    let state = written
+        .cluster
+        .as_deref()
+        .map(|name| position.member(name).map(|it| it.state.clone()).ok_or(NOT_PLANNED))
+        .transpose()?;
+    let side = written.side.unwrap_or_else(|| match (&written.deed, &state) {
+        (Deed::Migrate(_), Some(state)) if position.ranchers.new.rancher.is_some() => state.successor_side(),
+        (_, state) => state.as_ref().map(|state| state.side).unwrap_or_default(),
+    });
+    let rules = position.ranchers.of(side);
+    let mut read_as = None;
+    let mut exact =
+        |vague: Option<&Version>, exact: &Version| read_as = Some(exact.clone()).filter(|_| vague != Some(exact));
+    let steps = match (&written.deed, &state) {
+        (Deed::Rancher(version), _) => {
+            let target = rancher(rules, version)?;
+            exact(Some(version), &target);
+            let is_install = side == Side::New && rules.rancher.is_none();
+            vec![Step::bare(
+                if is_install { Action::InstallRancher } else { Action::UpgradeRancher },
+                Effect::Rancher(target),
+            )]
+        }
+        (Deed::RetireRancher, _) => vec![Step::bare(Action::RetireRancher, Effect::RetireRancher)],
+        (Deed::Addon(name, line), _) => {
+            vec![Step {
+                addon: Some(name.clone()),
+                ..Step::bare(Action::UpgradeAddon, Effect::Addon(name.clone(), *line))
+            }]
+        }
+        (Deed::Chore { .. }, _) | (_, None) => {
+            chore(written).into_iter().for_each(|step| drop(verifier.replay(&Step { id, ..step })));
+            return Ok(None);
+        }
+        (Deed::Upgrade(version), Some(state)) => {
+            let target = upgrade(&rules.over(state, None), state, version)?;
+            exact(Some(version), &target);
+            vec![Move::Upgrade(target).into()]
+        }
+        (Deed::Migrate(version), Some(state)) => {
+            let moves = migration(rules, state, version.as_ref());
+            if let Some(Move::Provision { version: new, .. }) = moves.first() {
+                exact(version.as_ref(), new);
+            }
+            moves.into_iter().map(Step::from).collect()
+        }
+        (Deed::Windows(from, to), Some(state)) => {
+            let old = from.as_ref().map_or(state.windows.iter().filter(|&it| it != to).collect(), |from| vec![from]);
+            old.first().ok_or(ALREADY_THERE)?;
+            old.into_iter().map(|from| Move::ReplaceWindows { from: from.clone(), to: to.clone() }.into()).collect()
+        }
+        (Deed::Move(action), _) => vec![action.clone().into()],
+    };
+    for step in steps {
+        verifier.replay(&Step { id, ..step.given_to(written.cluster.as_deref(), side) });
+    }
+    Ok(read_as)
+}
+
+/// A line means its newest patch that can be had.
+fn rancher(rules: &Rules, version: &Version) -> Result<Version, Skipped> {
+    let line = version.minor();
+    let newest = rules.sound_ranchers(line).next_back().or(rules.obtainable_ranchers(line).next_back());
+    let target = newest.filter(|_| version.patch().is_none()).map_or(version, |release| &release.version);
+    let is_there =
+        rules.stated_rancher.as_ref().is_some_and(|now| now == target || version.could_be(now) && now > target);
+    if is_there { Err(ALREADY_THERE) } else { Ok(target.clone()) }
+}
+
+/// The candidate against which the rules have least. Of equals, the first.
+fn least_objectionable(rules: &Rules, state: &State, candidates: impl Iterator<Item = Move>) -> Option<Move> {
+    candidates.min_by_key(|step| {
+        let objections = Objections::worded(rules.catalog, |out| rules.judge_move(state, step, out));
+        [Weight::Broken, Weight::Advice, Weight::Unverified]
+            .map(|weight| objections.iter().filter(|it| it.weight == weight).count())
+    })
+}
+
+/// A version that is not exact means the newest usable release that it could be.
+fn upgrade(rules: &Rules, state: &State, version: &Version) -> Result<Version, Skipped> {
+    let releases = rules.catalog.releases_matching(state.distribution, version).map(|release| &release.version);
+    let harvesters =
+        rules.harvesters().map(|release| &release.version).filter(|it| state.is_harvester() && version.could_be(it));
+    let mut candidates: Vec<&Version> = releases.chain(harvesters).collect();
+    candidates.reverse();
+    let best = least_objectionable(rules, state, candidates.into_iter().cloned().map(Move::Upgrade));
+    let is_usable = |step: &Move| Weight::of(|out| rules.judge_move(state, step, out)) < Weight::Broken;
+    match best {
+        _ if version.could_be(&state.version) && !best.as_ref().is_some_and(is_usable) => Err(ALREADY_THERE),
+        Some(Move::Upgrade(target)) => Ok(target),
+        _ => Ok(version.clone()),
+    }
+}
+
+fn migration(rules: &Rules, state: &State, version: Option<&Version>) -> Vec<Move> {
+    let state = &State { route: state.route.with_new_rancher(rules.side != state.side), ..state.clone() };
+    let provision = || {
+        let is_meant = |step: &Move| matches!(step, Move::Provision { version: new, .. } if version.is_none_or(|it| it.could_be(new)));
+        let named = version.cloned().unwrap_or(state.minor().into());
+        let at = |version: &Version| Move::Provision {
+            version: version.clone(),
+            windows: rules.successor_windows(state, None),
+        };
+        let mut others: Vec<Move> =
+            rules.catalog.releases_matching(Distribution::Rke2, &named).map(|it| at(&it.version)).collect();
+        others.reverse();
+        let own = rules.provision(state, Targets::NONE).filter(is_meant);
+        own.or_else(|| least_objectionable(rules, state, others.into_iter())).unwrap_or_else(|| at(&named))
+    };
+    let (mut moves, mut state) = (Vec::new(), state.clone());
+    let mut next = Some(state.next_migration_move().unwrap_or_else(provision));
+    while let Some(step) = next {
+        state = state.after(&step);
+        moves.push(step);
+        next = state.next_migration_move();
+    }
+    moves
+}

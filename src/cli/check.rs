@@ -1,0 +1,51 @@
+//! `ranchpath check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::output::Output;
+use super::{Answer, AsOf, Failure, in_input, is_standard_stream, read_estate, read_input};
+use crate::catalog::Catalog;
+use crate::check::{Order, check};
+use crate::error::InputError;
+use crate::report;
+
+#[derive(Args)]
+#[command(
+    override_usage = "ranchpath check [OPTIONS] <ESTATE> <STEPS>\n       ranchpath check [OPTIONS] <PLAN.json>",
+    after_help = "\
+STEPS is a plan's JSON, or has one step on each line:
+  rancher 2.8.5
+  shop 1.26
+  migrate shop 1.26
+  addon shop longhorn 1.5
+  prepare shop pod-security-policy"
+)]
+pub struct Arguments {
+    /// An estate file and its steps, or a plan's JSON alone; - is standard input
+    #[arg(required = true, num_args = 1..=2, value_name = "FILES")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    as_of: AsOf,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+    let Arguments { files, as_of, output } = arguments;
+    let (format, as_of, steps) = (output.format()?, as_of.day()?, &files[files.len() - 1]);
+    if files.iter().filter(|file| is_standard_stream(file)).count() > 1 {
+        return Err(InputError::new("standard input can be only one of the two files").into());
+    }
+    let given = files[..files.len() - 1].first().map(|path| read_estate(path, catalog)).transpose()?;
+    let no_estate =
+        || InputError::new("only a plan's JSON is checked by itself").help("name the estate file, and then the steps");
+    let order = read_input(steps, |text| {
+        if given.is_none() && !Order::is_json(text) { Err(no_estate()) } else { Order::parse(text, catalog) }
+    })?;
+    let estate = given.as_ref().or(order.start()).ok_or_else(no_estate)?;
+    let check = check(catalog, estate, &order, as_of).map_err(|error| in_input(error, steps))?;
+    output.deliver(&report::check(&check, format, output.prose_layout(false)), files)?;
+    Ok(if check.holds { Answer::Done } else { Answer::No })
+}

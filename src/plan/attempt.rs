@@ -1,0 +1,81 @@
+//! One pass from an estate to a verified plan. Routes and remedies are found by making more of them.
+
+use chrono::NaiveDate;
+
+use super::search::Way;
+use super::{Aim, FORMAT, Plan, PlanError, Roll, Verdict, Verifier, addons, require_ahead, sequence, takeover};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Estate;
+use crate::finding::{Finding, Rule, Severity};
+use crate::goal::Goal;
+
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub catalog: &'a Catalog,
+    pub estate: Estate,
+    pub goal: Goal,
+    pub as_of: NaiveDate,
+}
+
+impl Request<'_> {
+    pub fn attempt(&self) -> Result<Plan, PlanError> {
+        let &Self { catalog, ref estate, ref goal, as_of } = self;
+        if estate.is_empty() {
+            return Err(InputError::new("the estate has no Rancher and no cluster").help("add one").into());
+        }
+        let Roll { start, not_planned, remarks } = Roll::call(catalog, estate, as_of);
+        require_ahead(&start, estate, goal)?;
+        let (aim, done) = (Aim::new(goal, as_of), &estate.intent.done);
+
+        let mut verifier = Verifier::start(start.clone(), done);
+        let mut way = Way::default();
+        if verifier.can_set_out() {
+            way = takeover::run(&start, aim)
+                .ok_or_else(|| PlanError::Unsound("a cluster cannot follow Rancher".into()))?;
+            addons::insert(&start, aim, &mut way);
+            way.steps = sequence::arrange(start, way.steps, done);
+        }
+        for step in &mut way.steps {
+            step.breaks = verifier.replay(step);
+        }
+        let judgment = verifier.finish(Some(aim));
+        if let Some(broken) = judgment.findings.iter().find(|it| it.severity == Severity::Error && it.step.is_some()) {
+            return Err(PlanError::Unsound(format!("step {}: {}", broken.step.unwrap_or_default(), broken.text)));
+        }
+        let verdict = judgment.verdict;
+
+        // What stops an open-ended goal is worth knowing, but is no failure.
+        let gravest = if verdict == Verdict::Blocked { Severity::Error } else { Severity::Warning };
+        let obstacles =
+            way.obstacles.into_iter().map(|it| Finding { severity: it.severity.max(gravest), breach: None, ..it });
+        let reminder = (!way.steps.is_empty()).then(|| back_up(catalog));
+        let mut findings: Vec<Finding> =
+            remarks.into_iter().chain(reminder).chain(judgment.findings).chain(obstacles).collect();
+        if !findings.iter().any(|finding| finding.severity == Severity::Error) {
+            findings.extend(judgment.misses);
+        }
+        findings.sort_by_key(|finding| (finding.severity, finding.breach.is_none()));
+
+        Ok(Plan {
+            format: FORMAT,
+            as_of,
+            catalog_date: catalog.date(),
+            verdict,
+            goal: goal.clone(),
+            route: estate.intent.route,
+            routes: Vec::new(),
+            start: estate.clone(),
+            overlaps: way.overlaps,
+            steps: way.steps,
+            not_planned,
+            findings,
+            shortfall: judgment.shortfall,
+        })
+    }
+}
+
+fn back_up(catalog: &Catalog) -> Finding {
+    let text = "Back up before every step. A rollback is a restore: changing the version back is unsupported.";
+    catalog.note(Rule::BackUp, None, text.into())
+}

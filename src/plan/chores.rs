@@ -1,0 +1,145 @@
+//! What has to be done or checked around a step: the catalog's gates, and the rebuilding of Windows images.
+
+use std::collections::HashSet;
+
+use super::gates::Occasion;
+use super::narrate::reason;
+use super::{Effect, Position, Step};
+use crate::action::Action;
+use crate::catalog::{Catalog, Each, Gate, Isolation, Strength};
+use crate::estate::Side;
+use crate::finding::{Reason, Rule};
+use crate::rules::Move;
+use crate::text::list;
+use crate::version::{Version, WindowsRelease};
+
+#[derive(Debug, Clone)]
+pub struct Chore {
+    pub step: Step,
+    /// Whether it comes after the step that it serves.
+    pub follows: bool,
+    /// Whether it is only a note on that step.
+    pub is_quiet: bool,
+    pub strength: Strength,
+}
+
+/// The chores of a step that is about to be taken, in their order.
+pub fn around(position: &Position, step: &Step) -> Vec<Chore> {
+    let mut chores = rebuilds(position, step);
+    chores.extend(Occasion::of(position, step).iter().flat_map(gates).map(|(_, chore)| chore));
+    chores
+}
+
+/// The chores that follow a step which is taken already. The estate shows that it was taken for a plan by having its
+/// key in `done`, or that of a gate at the same version of the same add-on.
+pub fn left_over(position: &Position, done: &HashSet<&str>) -> Vec<Chore> {
+    if done.is_empty() {
+        return Vec::new();
+    }
+    let mut chores = Vec::new();
+    for step in last_steps(position) {
+        let Some(occasion) = Occasion::of(position, &step) else { continue };
+        let due: Vec<(&Gate, Chore)> = gates(&Occasion { from: None, ..occasion }).collect();
+        let is_begun = |gate: &Gate| match gate.each {
+            Some(_) => done.contains(&*step.key),
+            None => due
+                .iter()
+                .any(|(it, chore)| (&it.addon, &it.at) == (&gate.addon, &gate.at) && done.contains(&*chore.step.key)),
+        };
+        let open = due.iter().filter(|(gate, chore)| gate.after && is_begun(gate) && !done.contains(&*chore.step.key));
+        chores.extend(open.map(|(_, chore)| chore.clone()));
+    }
+    chores
+}
+
+/// The upgrade that would have brought each thing to where it is.
+fn last_steps(position: &Position) -> Vec<Step> {
+    let ranchers = [Side::Old, Side::New].into_iter().filter_map(|side| {
+        let version = position.ranchers.of(side).stated_rancher.as_ref()?;
+        Some(
+            Step::bare(Action::UpgradeRancher, Effect::Rancher(version.clone())).keyed_by(version).given_to(None, side),
+        )
+    });
+    let clusters = position.members.iter().flat_map(|member| {
+        let version = &member.state.version;
+        let own = Step::from(Move::Upgrade(version.clone())).keyed_by(version);
+        let addons = member.addons.iter().map(move |row| {
+            let step = Step::bare(Action::UpgradeAddon, Effect::Addon(row.addon.clone(), row.line));
+            Step { addon: Some(row.addon.clone()), ..step.keyed_by(&row.addon).keyed_by(row.line) }
+        });
+        addons.chain([own]).map(|step| step.given_to(Some(member.name()), member.state.side))
+    });
+    ranchers.chain(clusters).collect()
+}
+
+fn gates<'a>(occasion: &Occasion<'_, 'a>) -> impl Iterator<Item = (&'a Gate, Chore)> {
+    let catalog = occasion.position.ranchers.old.catalog;
+    catalog.tables.gates.iter().filter_map(move |gate| {
+        let applies = occasion.is_guarded_by(gate);
+        (applies != Some(false)).then(|| (gate, chore(catalog, occasion, gate, applies.is_none())))
+    })
+}
+
+fn chore(catalog: &Catalog, occasion: &Occasion, gate: &Gate, check: bool) -> Chore {
+    let (guarded, to) = (occasion.step, &occasion.to);
+    let fill = |text: &str| filled(catalog, text, to, guarded.addon.as_deref());
+    let (source, confidence) = (catalog.address(&gate.basis), gate.basis.confidence);
+    let reason = Reason { rule: gate.id.clone(), text: fill(&gate.text), source, confidence };
+    let action = if gate.moves_nodes { Action::UpgradeNodes } else { Action::Prepare };
+    let from =
+        occasion.from.as_ref().filter(|_| guarded.from.is_empty()).map_or(guarded.from.clone(), Version::to_string);
+    let step =
+        Step { key: Action::Prepare.to_string(), ..Step::new(action, &from, to, fill(&gate.title), vec![reason]) };
+    let step = match (gate.each, step.keyed_by(&gate.id), guarded.addon.as_ref().filter(|_| gate.addon.is_none())) {
+        (None, step, _) => step,
+        (Some(Each::Line), step, _) => step.keyed_by(to.minor()),
+        (Some(Each::Step), step, Some(addon)) => step.keyed_by(addon).keyed_by(to),
+        (Some(Each::Step), step, None) => step.keyed_by(to),
+    };
+    let step = Step { rule: Some(gate.id.clone()), addon: guarded.addon.clone(), check, ..step };
+    let step = step.given_to(guarded.cluster.as_deref(), guarded.side());
+    Chore { step, follows: gate.after, is_quiet: gate.quiet && check, strength: gate.strength }
+}
+
+fn filled(catalog: &Catalog, text: &str, to: &Version, addon: Option<&str>) -> String {
+    if !text.contains('{') {
+        return text.into();
+    }
+    let (line, companions) = (to.minor(), catalog.companions(to.minor()));
+    let majors = |majors: &[u16]| match majors {
+        [] => format!("the major for {line}"),
+        _ => list(majors.iter().map(|major| format!("{major}.x")), "or"),
+    };
+    text.replace("{to}", &to.to_string())
+        .replace("{line}", &line.to_string())
+        .replace("{addon}", catalog.addon_title(addon.unwrap_or_default()))
+        .replace("{charts}", &majors(companions.map_or(&[], |row| &row.charts)))
+        .replace("{terraform}", &majors(companions.map_or(&[], |row| row.terraform.as_slice())))
+}
+
+fn rebuilds(position: &Position, step: &Step) -> Vec<Chore> {
+    let Some(state) = position.subject(step).map(|member| &member.state) else { return Vec::new() };
+    let (built_for, hosts) = match (&step.effect, &state.successor) {
+        (Effect::Cluster(Move::ReplaceWindows { from, to }), _) => {
+            (std::slice::from_ref(from), std::slice::from_ref(to))
+        }
+        (Effect::Cluster(Move::MigrateWorkloads), Some(successor)) => (&state.windows[..], &successor.windows[..]),
+        _ => return Vec::new(),
+    };
+    let steps = built_for.iter().filter_map(|from| rebuild(position.ranchers.old.catalog, from, hosts));
+    let steps = steps.map(|chore| chore.given_to(step.cluster.as_deref(), step.side()));
+    steps.map(|step| Chore { step, follows: false, is_quiet: false, strength: Strength::Hard }).collect()
+}
+
+/// The step for images that were built for `from` and run on none of `hosts`.
+fn rebuild(catalog: &Catalog, from: &WindowsRelease, hosts: &[WindowsRelease]) -> Option<Step> {
+    let runs_on = |host| catalog.windows_image(host, from).is_some_and(|row| row.isolation == Isolation::Process);
+    let to = hosts.first().filter(|_| !hosts.iter().any(|host| host == from || runs_on(host)))?;
+    let why = format!(
+        "An image built for Windows {from} does not run on a {to} node. Keep the old tags until the old nodes are gone."
+    );
+    let reason = reason(catalog, Rule::WindowsImage, catalog.windows_image(to, from).map(|row| &row.basis), why);
+    let step =
+        Step::new(Action::Prepare, from, to, format!("Rebuild the Windows {from} images for {to}"), vec![reason]);
+    Some(Step { rule: Some(Rule::WindowsImage.to_string()), ..step.keyed_by(Rule::WindowsImage).keyed_by(from) })
+}

@@ -1,0 +1,123 @@
+//! Whether a gate of the catalog guards a step.
+
+use super::{Effect, Member, Position, Step};
+use crate::action::Action;
+use crate::catalog::{Audience, Condition, Each, Edition, Fact, Gate};
+use crate::estate::{Cluster, Install, Side, UpgradeWith};
+use crate::rules::{Move, Role, Rules, State};
+use crate::version::{Distribution, Version};
+
+/// A step, as gates see it.
+pub struct Occasion<'o, 'a> {
+    pub position: &'o Position<'a>,
+    pub step: &'o Step,
+    pub member: Option<&'o Member<'a>>,
+    /// `None` for a step that builds something, and so reaches every earlier version.
+    pub from: Option<Version>,
+    pub to: Version,
+}
+
+impl<'o, 'a> Occasion<'o, 'a> {
+    pub fn of(position: &'o Position<'a>, step: &'o Step) -> Option<Self> {
+        let member = position.subject(step);
+        let running = || member.map(|member| member.state.version.clone());
+        let (from, to) = match &step.effect {
+            Effect::Rancher(to) => (position.ranchers.of(step.side()).rancher.clone(), to.clone()),
+            Effect::Cluster(Move::Upgrade(to)) => (running(), to.clone()),
+            Effect::Cluster(Move::LevelNodes) => (running(), running()?),
+            Effect::Cluster(Move::Provision { version, .. }) => (None, version.clone()),
+            Effect::Addon(name, line) => (member?.addon(name).map(|row| row.line.into()), (*line).into()),
+            _ => return None,
+        };
+        Some(Self { position, step, member, from, to })
+    }
+
+    /// Whether the gate applies, or `None` if the estate does not say.
+    pub fn is_guarded_by(&self, gate: &Gate) -> Option<bool> {
+        if !gate.guards.contains(&self.step.action) || !self.crosses(gate) || !self.concerns(gate) {
+            return Some(false);
+        }
+        match (&gate.when, gate.needs.zip(gate.addon.as_deref())) {
+            (Some(condition), _) => self.meets(condition),
+            (_, Some((needed, name))) => {
+                let own = self.position.local(self.step.side()).and_then(|local| local.addon(name));
+                own.is_some_and(|own| own.line >= needed).then_some(false)
+            }
+            _ => gate.certain.then_some(true),
+        }
+    }
+
+    fn rules(&self) -> &Rules<'a> {
+        self.position.ranchers.of(self.step.side())
+    }
+
+    fn state(&self) -> Option<&State> {
+        self.member.map(|member| &member.state)
+    }
+
+    fn crosses(&self, gate: &Gate) -> bool {
+        let (from, at) = (self.from.as_ref(), gate.at.as_ref());
+        let is_first = match gate.each {
+            None => from < at,
+            Some(Each::Line) => from.map(Version::minor) != Some(self.to.minor()),
+            Some(Each::Step) => true,
+        };
+        let could_be_leaving = |version| self.rules().stated_rancher.as_ref().is_some_and(|it| it.could_be(version));
+        is_first && at <= Some(&self.to) && gate.leaving.as_ref().is_none_or(could_be_leaving)
+    }
+
+    fn concerns(&self, gate: &Gate) -> bool {
+        let distribution = match self.step.action {
+            Action::ProvisionCluster => Some(Distribution::Rke2),
+            _ => self.state().map(|state| state.distribution),
+        };
+        let has_addon = |name: &String| match (&self.step.effect, self.member) {
+            // One that is installed afresh on a successor has nothing to migrate.
+            (Effect::Addon(moved, _), Some(member)) => moved == name && member.state.successor.is_none(),
+            (_, Some(member)) => member.cluster.addons.contains_key(name),
+            (_, None) => true,
+        };
+        (gate.distributions.is_empty() || distribution.is_some_and(|it| gate.distributions.contains(&it)))
+            && gate.addon.as_ref().is_none_or(has_addon)
+            && gate.only.iter().all(|&audience| self.is_for(audience))
+    }
+
+    fn is_for(&self, audience: Audience) -> bool {
+        let role = self.state().map(|state| if state.side == Side::None { Role::Standalone } else { state.role });
+        match audience {
+            Audience::Helm => self.rules().install == Install::Helm,
+            Audience::Prime => self.rules().edition == Edition::Prime,
+            Audience::Airgap => self.rules().is_airgapped || self.member.is_some_and(|member| member.cluster.airgap),
+            Audience::Local => role == Some(Role::Local),
+            Audience::Provisioned => role == Some(Role::Provisioned),
+            Audience::Unprovisioned => role != Some(Role::Provisioned),
+            Audience::ImportedWindows => role == Some(Role::Imported) && self.state().is_some_and(State::has_windows),
+        }
+    }
+
+    fn meets(&self, condition: &Condition) -> Option<bool> {
+        let cluster = self.member.map(|member| member.cluster);
+        let word = |word: Option<String>| condition.holds_for(&word?);
+        match condition.fact {
+            Fact::Airgap => Some(self.is_for(Audience::Airgap)),
+            Fact::Terraform => {
+                Some(self.position.members.iter().any(|it| it.cluster.upgrade_with == Some(UpgradeWith::Terraform)))
+            }
+            Fact::Cni => word(cluster?.cni.map(|it| it.to_string())),
+            Fact::CloudProvider => word(cluster?.cloud_provider.map(|it| it.to_string())),
+            Fact::Ingress => word(cluster?.ingress.map(|it| it.to_string())),
+            Fact::PodSecurityPolicy => cluster?.pod_security_policy,
+            // A successor has other nodes than those that the estate lists.
+            Fact::OsImage => any_node_meets(
+                cluster.filter(|it| it.distribution == self.state().map(|it| it.distribution))?,
+                condition,
+            ),
+        }
+    }
+}
+
+fn any_node_meets(cluster: &Cluster, condition: &Condition) -> Option<bool> {
+    let linux = cluster.nodes.iter().filter(|node| node.windows().is_none());
+    let answers: Vec<Option<bool>> = linux.map(|node| condition.holds_for(node.os_image.as_deref()?)).collect();
+    if answers.contains(&Some(true)) { Some(true) } else { answers.into_iter().min()? }
+}

@@ -1,0 +1,93 @@
+//! Where an estate stands, between two steps.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::{Effect, Member, Step};
+use crate::estate::{Cluster, Side};
+use crate::rules::{Move, Ranchers, Rules};
+
+#[derive(Debug, Clone)]
+pub struct Position<'a> {
+    pub ranchers: Ranchers<'a>,
+    pub is_old_retired: bool,
+    pub members: Vec<Member<'a>>,
+    /// The clusters that are not planned.
+    pub left_out: Vec<&'a Cluster>,
+    indices: Rc<HashMap<&'a str, usize>>,
+}
+
+impl<'a> Position<'a> {
+    pub fn new(ranchers: Ranchers<'a>, members: Vec<Member<'a>>, left_out: Vec<&'a Cluster>) -> Self {
+        let indices = Rc::new(members.iter().enumerate().map(|(index, member)| (member.name(), index)).collect());
+        Self { ranchers, is_old_retired: false, members, left_out, indices }
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Member<'a>> {
+        self.indices.get(name).map(|&index| &self.members[index])
+    }
+
+    /// The cluster that a step is about.
+    pub fn subject(&self, step: &Step) -> Option<&Member<'a>> {
+        self.member(step.cluster.as_deref()?)
+    }
+
+    pub fn local(&self, side: Side) -> Option<&Member<'a>> {
+        self.members.iter().find(|member| member.is_local() && member.state.side == side)
+    }
+
+    /// Whether it was retired with the old Rancher.
+    pub fn is_gone(&self, member: &Member) -> bool {
+        self.is_old_retired && member.is_local() && member.state.side == Side::Old
+    }
+
+    pub fn remaining(&self) -> impl Iterator<Item = &Member<'a>> {
+        self.members.iter().filter(|it| !self.is_gone(it))
+    }
+
+    /// The rules under which a step is taken.
+    pub fn rules(&self, step: &Step) -> Cow<'_, Rules<'a>> {
+        match (self.subject(step).map(|member| &member.state), &step.effect) {
+            (Some(state), Effect::Cluster(action)) => self.ranchers.host(state, action).over(state, Some(action)),
+            (Some(state), _) => {
+                self.ranchers.of(state.successor_state().map_or(state.side, |it| it.side)).over(state, None)
+            }
+            (None, _) => Cow::Borrowed(self.ranchers.of(step.side())),
+        }
+    }
+
+    /// The step that provisions a successor says which Rancher does it, whatever route was asked for.
+    pub fn approach(&mut self, step: &Step) {
+        if let (Some(index), Effect::Cluster(Move::Provision { .. })) = (self.index(step), &step.effect) {
+            let state = &mut self.members[index].state;
+            state.route = state.route.with_new_rancher(state.side == Side::Old && step.side() == Side::New);
+        }
+    }
+
+    pub fn take(&mut self, step: &Step) {
+        let (catalog, index) = (self.ranchers.old.catalog, self.index(step));
+        match (&step.effect, index.map(|index| &mut self.members[index])) {
+            (Effect::Rancher(version), _) => {
+                let rules = self.ranchers.of_mut(step.side());
+                *rules = rules.under(version);
+            }
+            (Effect::RetireRancher, _) => self.is_old_retired = true,
+            (Effect::Cluster(action), Some(member)) => {
+                member.state = member.state.after(action);
+                if member.is_local() {
+                    self.ranchers.of_mut(member.state.side).local = Some(member.state.version.clone());
+                }
+            }
+            (Effect::Addon(name, line), Some(member)) => {
+                member.addons.retain(|row| row.addon != *name);
+                member.addons.extend(catalog.addon_line(name, *line));
+            }
+            _ => {}
+        }
+    }
+
+    fn index(&self, step: &Step) -> Option<usize> {
+        self.indices.get(step.cluster.as_deref()?).copied()
+    }
+}

@@ -1,0 +1,56 @@
+//! Puts each step's chores around it, and says what it has to wait for.
+
+use std::collections::{HashMap, HashSet};
+
+use super::chores::{self, Chore};
+use super::{Effect, Position, Step};
+use crate::action::Action;
+
+/// `done` holds the keys of the steps that changed no version and are finished.
+pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Vec<Step> {
+    let has_two =
+        position.ranchers.new.rancher.is_some() || drafts.iter().any(|it| it.action == Action::InstallRancher);
+    let done: HashSet<&str> = done.iter().map(String::as_str).collect();
+    let mut sequence = Sequence::default();
+    let is_open = |step: &Step| step.effect != Effect::Nothing || !done.contains(&*step.key);
+    let steps = |chores: Vec<Chore>| chores.into_iter().filter(|it| !it.is_quiet).map(|it| it.step).filter(is_open);
+
+    steps(chores::left_over(&position, &done)).for_each(|chore| sequence.push(&position, chore));
+    for draft in drafts.into_iter().filter(is_open) {
+        position.approach(&draft);
+        let (after, before) = chores::around(&position, &draft).into_iter().partition(|chore| chore.follows);
+        steps(before).for_each(|chore| sequence.push(&position, chore));
+        sequence.push(&position, draft);
+        position.take(&sequence.steps[sequence.steps.len() - 1]);
+        steps(after).for_each(|chore| sequence.push(&position, chore));
+    }
+    sequence.steps.into_iter().map(|step| Step { rancher: step.rancher.filter(|_| has_two), ..step }).collect()
+}
+
+/// A step of Rancher's or of its local cluster waits for all before it, and holds up all after it. Between two such
+/// barriers, each cluster goes its own way.
+#[derive(Default)]
+struct Sequence {
+    steps: Vec<Step>,
+    barrier: Option<usize>,
+    /// The last step of each cluster since the barrier.
+    tails: HashMap<String, usize>,
+}
+
+impl Sequence {
+    fn push(&mut self, position: &Position, step: Step) {
+        let id = self.steps.len() + 1;
+        let mut after: Vec<usize> = match position.subject(&step) {
+            Some(member) if !member.is_local() || step.addon.is_some() => {
+                self.tails.insert(member.name().into(), id).or(self.barrier).into_iter().collect()
+            }
+            _ => {
+                let earlier = self.barrier.replace(id).filter(|_| self.tails.is_empty());
+                self.tails.drain().map(|(_, tail)| tail).chain(earlier).collect()
+            }
+        };
+        after.sort_unstable();
+        let on_rancher = position.ranchers.of(step.side()).stated_rancher.clone();
+        self.steps.push(Step { id, after, on_rancher, ..step });
+    }
+}

@@ -1,0 +1,116 @@
+//! Keeps count of chores: those that are done, and those that are owed to a step already taken.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::record::Record;
+use crate::catalog::Strength;
+use crate::finding::Finding;
+use crate::plan::chores::{self, Chore};
+use crate::plan::{Effect, Position, Step};
+use crate::rules::{Objection, Weight};
+
+#[derive(Default)]
+pub struct Ledger {
+    /// Keys. One that was written without its occasion counts for the next, and for that one only.
+    done: HashSet<String>,
+    /// By cluster: the chores to follow its last step, behind those before it that were missed.
+    owed: BTreeMap<Option<String>, Vec<(Chore, Option<usize>)>>,
+}
+
+/// Whether `key` is that of the chore, with or without its occasion.
+fn names(key: &str, chore: &Step) -> bool {
+    chore.key.strip_prefix(key).is_some_and(|occasion| occasion.is_empty() || occasion.starts_with('/'))
+}
+
+impl Ledger {
+    pub fn open(position: &Position, done: &[String]) -> Self {
+        let mut ledger = Self { done: done.iter().cloned().collect(), ..Self::default() };
+        for chore in chores::left_over(position, &done.iter().map(String::as_str).collect()) {
+            ledger.owed.entry(chore.step.cluster.clone()).or_default().push((chore, None));
+        }
+        ledger
+    }
+
+    pub fn has(&self, chore: &Step) -> bool {
+        self.done.contains(&chore.key)
+    }
+
+    /// Judges the chores around a step that is about to be taken.
+    pub fn enter<'a>(&mut self, position: &Position<'a>, step: &Step, record: &mut Record<'a>) {
+        let member = position.subject(step);
+        if step.effect == Effect::Nothing {
+            return record.add(self.settle(position, step).as_slice(), member, Some(step.id));
+        }
+        match &step.cluster {
+            Some(_) => call_in(self.owed.remove(&step.cluster).unwrap_or_default(), position, record),
+            None => self.close(position, record),
+        }
+        for chore in chores::around(position, step) {
+            let stem = chore
+                .step
+                .rule
+                .as_ref()
+                .and_then(|rule| Some(chore.step.key.rfind(&format!("/{rule}"))? + 1 + rule.len()));
+            if chore.is_quiet {
+                record.add(&[objection(&chore, Weight::Note, String::new())], member, Some(step.id));
+            } else if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
+                if !chore.follows {
+                    record.add(&[missed(&chore, "before")], member, Some(step.id));
+                }
+                self.owed.entry(step.cluster.clone()).or_default().push((chore, Some(step.id)));
+            }
+        }
+    }
+
+    /// Objects to every chore that is still owed.
+    pub fn close<'a>(&mut self, position: &Position<'a>, record: &mut Record<'a>) {
+        std::mem::take(&mut self.owed).into_values().for_each(|owed| call_in(owed, position, record));
+    }
+
+    /// Takes a chore as done. One that follows a step may destroy what an earlier one was to save.
+    fn settle(&mut self, position: &Position, step: &Step) -> Option<Objection> {
+        let owed = self.owed.entry(step.cluster.clone()).or_default();
+        if let Some(place) = owed.iter().position(|(chore, _)| chore.follows && names(&step.key, &chore.step)) {
+            let (chore, _) = owed.remove(place);
+            let is_needed_first = |earlier: &&Chore| {
+                [earlier.strength, chore.strength] == [Strength::Hard; 2] && earlier.step.addon.is_some()
+            };
+            let earlier = owed[..place].iter().map(|(earlier, _)| earlier).find(is_needed_first)?;
+            return Some(objection(&chore, Weight::Broken, format!("This has to come first: {}. ", earlier.step.text)));
+        }
+        let gates = &position.ranchers.old.catalog.tables.gates;
+        let Some(gate) = gates.iter().find(|gate| gate.after && Some(&gate.id) == step.rule.as_ref()) else {
+            self.done.insert(step.key.clone());
+            return None;
+        };
+        let weight = if gate.strength == Strength::Hard { Weight::Broken } else { Weight::Warning };
+        let finding =
+            Finding::new(weight.into(), &gate.id, format!("This belongs right {}.", gate.occasion_in_words()));
+        Some(Objection {
+            weight,
+            is_fault: false,
+            finding: position.ranchers.old.catalog.cite(finding, Some(&gate.basis)),
+        })
+    }
+}
+
+fn call_in<'a>(owed: Vec<(Chore, Option<usize>)>, position: &Position<'a>, record: &mut Record<'a>) {
+    for (chore, step) in owed.iter().filter(|(chore, _)| chore.follows) {
+        record.add(&[missed(chore, "after")], position.subject(&chore.step), *step);
+    }
+}
+
+/// Only a chore that is known to apply, and is more than advice, breaks a rule by being left out.
+fn missed(chore: &Chore, side: &str) -> Objection {
+    match chore.step.check || chore.strength == Strength::Advice {
+        true => objection(chore, Weight::Warning, format!("Check {side} this step: ")),
+        false => objection(chore, Weight::Broken, format!("A step is missing {side} this one: {}. ", chore.step.text)),
+    }
+}
+
+fn objection(chore: &Chore, weight: Weight, opening: String) -> Objection {
+    let reason = &chore.step.reasons[0];
+    let finding = Finding::new(weight.into(), &reason.rule, opening + &reason.text);
+    let finding = Finding { source: Some(reason.source.clone()), confidence: Some(reason.confidence), ..finding };
+    Objection { weight, is_fault: false, finding }
+}

@@ -1,0 +1,169 @@
+//! Replays steps against the rules. It knows nothing of how they were found.
+
+mod ending;
+mod ledger;
+mod record;
+
+use std::collections::{BTreeSet, HashMap};
+
+use self::ledger::Ledger;
+use self::record::Record;
+use super::{Effect, Member, Position, Step, narrate};
+use crate::action::Action;
+use crate::estate::{MigrationStage, Side};
+use crate::finding::Rule;
+use crate::rules::{Faults, Move, Objection, Objections, Rules, State, Weight};
+use crate::text::some_of;
+use crate::version::{Minor, Version};
+
+pub struct Verifier<'a> {
+    position: Position<'a>,
+    /// What was said of each move under the present Ranchers. Like clusters make the same moves.
+    judged: HashMap<(State, Move), Vec<Objection>>,
+    ledger: Ledger,
+    record: Record<'a>,
+    /// What the steps have passed through after its end of life.
+    ended_lines: BTreeSet<Minor>,
+    ended_minors: BTreeSet<Minor>,
+}
+
+impl<'a> Verifier<'a> {
+    /// Judges the estate as it is found. `done` holds the keys of the chores that are finished.
+    pub fn start(position: Position<'a>, done: &[String]) -> Self {
+        let (mut record, ranchers) = (Record::default(), &position.ranchers);
+        let catalog = ranchers.old.catalog;
+        for rules in [&ranchers.old, &ranchers.new] {
+            record.add(&Objections::worded(catalog, |out| rules.judge_rancher(out)), None, None);
+        }
+        record.add_each(catalog, &position.members, None, |state, out| {
+            ranchers.over(state).judge_start(state, out);
+            if let Some(successor) = state.successor_state().filter(|new| new.side != state.side) {
+                ranchers.new.judge_state(&successor, out);
+            }
+        });
+        for member in &position.members {
+            record.add(
+                &Objections::worded(catalog, |out| addons_at_rest(&ranchers.old, member, out)),
+                Some(member),
+                None,
+            );
+        }
+        let (ledger, (judged, ended_lines, ended_minors)) = (Ledger::open(&position, done), Default::default());
+        Self { position, judged, ledger, record, ended_lines, ended_minors }
+    }
+
+    pub fn position(&self) -> &Position<'a> {
+        &self.position
+    }
+
+    /// Whether the start breaks no rule but those that steps may mend.
+    pub fn can_set_out(&self) -> bool {
+        !self.record.is_hopeless()
+    }
+
+    /// Takes a step, whatever it breaks. It gives the rules that the step waives.
+    pub fn replay(&mut self, step: &Step) -> Vec<String> {
+        self.position.approach(step);
+        self.ledger.enter(&self.position, step, &mut self.record);
+        let catalog = self.position.ranchers.old.catalog;
+        let own = match (&step.effect, self.position.subject(step)) {
+            (Effect::Rancher(target), _) => self.hop(step, target),
+            (Effect::RetireRancher, _) => Objections::worded(catalog, |out| self.retirement(out)),
+            (Effect::Cluster(action), Some(_)) => self.advance(step, action),
+            (Effect::Addon(name, line), Some(member)) => {
+                Objections::worded(catalog, |out| addon_step(&self.position.ranchers.old, member, name, *line, out))
+            }
+            _ => Vec::new(),
+        };
+        self.record.add(&own, self.position.subject(step), Some(step.id));
+        self.position.take(step);
+        self.record.take_waived()
+    }
+
+    fn hop(&mut self, step: &Step, target: &Version) -> Vec<Objection> {
+        let rules = self.position.ranchers.of(step.side());
+        let (catalog, next) = (rules.catalog, rules.under(target));
+        let line = rules.rancher.as_ref().map(Version::minor).filter(|&line| line < target.minor());
+        self.ended_lines.extend(line.filter(|&line| catalog.rancher_lifetime(line).has_ended(rules.as_of)));
+        self.judged.clear();
+        let is_aboard = |member: &&Member| {
+            rules.manages(&member.state) || member.state.successor_state().is_some_and(|it| rules.manages(&it))
+        };
+        self.record.add_each(catalog, self.position.members.iter().filter(is_aboard), Some(step.id), |state, out| {
+            next.judge_passenger(state, &rules.faults(state), out);
+        });
+        let exists = rules.rancher.is_some() && !(step.side() == Side::Old && self.position.is_old_retired);
+        Objections::worded(catalog, |out| match (step.action == Action::InstallRancher, exists) {
+            (true, true) => out.raise(Weight::Broken, Rule::NewRancher, None, || "It is installed already.".into()),
+            (false, false) => {
+                out.raise(Weight::Broken, Rule::NewRancher, None, || "There is no such Rancher to upgrade.".into())
+            }
+            _ => rules.judge_hop(target, out),
+        })
+    }
+
+    fn retirement(&self, out: &mut Objections) {
+        let Position { ranchers, members, .. } = &self.position;
+        let dependants = members.iter().filter(|it| it.state.side == Side::Old && !it.is_local());
+        let names: Vec<String> = dependants.map(|member| member.name().into()).collect();
+        let services = narrate::rancher::leave_first_generation(&ranchers.old, None);
+        let fault = match services.iter().find(|it| ranchers.old.is_first_generation() && !self.ledger.has(it)) {
+            _ if ranchers.new.rancher.is_none() => "There is no new Rancher to take over.".into(),
+            _ if !names.is_empty() => format!("The old Rancher still manages {}.", some_of(&names, 8)),
+            Some(step) => format!("This has to come first: {}.", step.text),
+            None => return,
+        };
+        out.raise(Weight::Broken, Rule::NewRancher, None, || fault);
+    }
+
+    fn advance(&mut self, step: &Step, action: &Move) -> Vec<Objection> {
+        let (rules, Some(member)) = (self.position.rules(step), self.position.subject(step)) else { return Vec::new() };
+        let (before, after) = (&member.state, member.state.after(action));
+        let (from, to) = (before.serving_minor(), after.serving_minor());
+        let changes_minor = from < to && !before.is_harvester();
+        let own = self.judged.entry((before.clone(), action.clone())).or_insert_with(|| {
+            if changes_minor && before.successor.is_none() && rules.minor_ending(before).lifetime.has_ended(rules.as_of)
+            {
+                self.ended_minors.insert(from);
+            }
+            Objections::worded(rules.catalog, |out| {
+                rules.judge_move(before, action, out);
+                if changes_minor {
+                    rules.judge_removals(from, to, out);
+                }
+            })
+        });
+        let addons = Objections::worded(rules.catalog, |out| {
+            for row in member.addons.iter().filter(|_| changes_minor) {
+                out.waiving(Faults::of(|out| rules.judge_addon(row, from, out)), |out| rules.judge_addon(row, to, out));
+            }
+        });
+        own.iter().cloned().chain(addons).collect()
+    }
+}
+
+/// The minor that a cluster's add-ons are installed on: once there is a successor, that one's.
+fn addon_minor(state: &State) -> Minor {
+    state.successor.as_ref().map_or(state.minor(), |successor| successor.version.minor())
+}
+
+fn addons_at_rest(rules: &Rules, member: &Member, out: &mut Objections) {
+    member.addons.iter().for_each(|row| rules.judge_addon(row, member.state.serving_minor(), out));
+}
+
+fn addon_step(rules: &Rules, member: &Member, name: &str, line: Minor, out: &mut Objections) {
+    let title = rules.catalog.addon_title(name);
+    let Some(row) = rules.catalog.addon_line(name, line) else {
+        return out
+            .raise(Weight::Unverified, Rule::UnknownVersion, None, || format!("The catalog has no {title} {line}."));
+    };
+    let is_fresh = member.state.successor.as_ref().is_some_and(|it| it.stage == MigrationStage::Provisioned);
+    let from = member.addon(name).map(|row| row.line);
+    if from.is_none() && !is_fresh {
+        out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {
+            format!("The line that {title} comes from is not known.")
+        });
+    }
+    rules.judge_addon_step(from.filter(|_| !is_fresh), row, out);
+    rules.judge_addon(row, addon_minor(&member.state), out);
+}

@@ -1,0 +1,117 @@
+//! The findings of a replay.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::catalog::Catalog;
+use crate::estate::Node;
+use crate::finding::{Breach, Finding, Rule, Severity};
+use crate::plan::Member;
+use crate::rules::{Objection, Objections, State, Weight};
+use crate::text::some_of;
+
+/// Rules that judge a state repeat themselves for as long as it lasts.
+const SAID_ONCE: [Rule; 7] = [
+    Rule::KubernetesRange,
+    Rule::ListedRelease,
+    Rule::Rke1Removed,
+    Rule::WindowsSupport,
+    Rule::WindowsNodeImages,
+    Rule::AddonRange,
+    Rule::HarvesterRancher,
+];
+
+#[derive(Default)]
+pub struct Record<'a> {
+    entries: Vec<Objection>,
+    said: HashSet<(&'a str, String)>,
+    /// The rules that the present step waives.
+    waived: BTreeSet<String>,
+}
+
+impl<'a> Record<'a> {
+    pub fn add(&mut self, objections: &[Objection], member: Option<&Member<'a>>, step: Option<usize>) {
+        for objection @ Objection { weight, finding, .. } in objections {
+            if *weight == Weight::Waived {
+                self.waived.insert(finding.rule.clone());
+            }
+            if let Some(member) = member.filter(|_| *weight != Weight::Broken)
+                && SAID_ONCE.iter().any(|&rule| finding.is(rule))
+                && !self.said.insert((member.name(), finding.text.clone()))
+            {
+                continue;
+            }
+            let nodes = member.map(|member| nodes(member, finding)).unwrap_or_default();
+            let mut finding = Finding { nodes, ..finding.clone().about(member.map(Member::name), step) };
+            // What runs already is neither going to be refused nor going to break.
+            if objection.is_fault && step.is_none() {
+                finding.breach = Some(Breach::Unsupported);
+            }
+            self.entries.push(Objection { finding, ..*objection });
+        }
+    }
+
+    /// Judges every cluster, and clusters in the same state only once.
+    pub fn add_each<'m>(
+        &mut self,
+        catalog: &Catalog,
+        members: impl IntoIterator<Item = &'m Member<'a>>,
+        step: Option<usize>,
+        judge: impl Fn(&State, &mut Objections),
+    ) where
+        'a: 'm,
+    {
+        let mut judged = HashMap::new();
+        for member in members {
+            let state = &member.state;
+            self.add(
+                judged.entry(state).or_insert_with(|| Objections::worded(catalog, |out| judge(state, out))),
+                Some(member),
+                step,
+            );
+        }
+    }
+
+    pub fn take_waived(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.waived).into_iter().collect()
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        self.entries.iter().any(|entry| entry.weight == Weight::Broken && !entry.is_fault)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.entries.iter().any(|entry| entry.finding.severity == Severity::Error)
+    }
+
+    pub fn has_unverified(&self) -> bool {
+        self.entries.iter().any(|entry| entry.weight == Weight::Unverified)
+    }
+
+    /// What the start broke, and steps may have mended.
+    pub fn first_faults(&mut self) -> impl Iterator<Item = &mut Finding> {
+        self.entries.iter_mut().filter(|it| it.is_fault && it.finding.step.is_none()).map(|it| &mut it.finding)
+    }
+
+    /// What could not be checked comes first. If that is about steps, the plan says so before them too.
+    pub fn into_findings(self) -> Vec<Finding> {
+        let (unverified, others): (Vec<_>, Vec<_>) =
+            self.entries.into_iter().partition(|it| it.weight == Weight::Unverified);
+        let on_steps = || unverified.iter().filter_map(|entry| Some((entry.finding.step?, &entry.finding)));
+        let ids: Vec<String> =
+            on_steps().map(|(id, _)| id).collect::<BTreeSet<_>>().iter().map(usize::to_string).collect();
+        let summary = on_steps().next().map(|(id, first)| {
+            let text = match ids.len() {
+                1 => format!("Do not rely on step {id}. {}", first.text),
+                _ => format!("Do not rely on steps {}. At step {id}: {}", some_of(&ids, 8), first.text),
+            };
+            Finding { text, ..first.clone().about(None, None) }
+        });
+        summary.into_iter().chain(unverified.into_iter().chain(others).map(|entry| entry.finding)).collect()
+    }
+}
+
+fn nodes(member: &Member, finding: &Finding) -> Vec<String> {
+    let behind = member.cluster.nodes_behind().filter(|_| finding.is(Rule::NodeSkew));
+    let ahead = member.cluster.nodes_ahead().filter(|_| finding.is(Rule::HalfUpgraded));
+    behind.chain(ahead).map(|Node { name, .. }| name.clone()).collect()
+}

@@ -1,0 +1,73 @@
+//! Harvester takes the upgrades that its documentation lists, within what its Rancher supports.
+
+use super::{Faults, Gap, Objections, Rules, State, Weight, upgrade};
+use crate::catalog::HarvesterRelease;
+use crate::finding::{Breach, Rule};
+use crate::text::list;
+use crate::version::{Minor, Stage, Version};
+
+impl<'a> Rules<'a> {
+    /// The releases that are out, oldest first.
+    pub fn harvesters(&self) -> impl DoubleEndedIterator<Item = &'a HarvesterRelease> {
+        self.catalog.tables.harvester_releases.iter().filter(|release| release.is_out_by(self.as_of))
+    }
+
+    pub fn newest_harvester(&self, line: Minor) -> Option<&'a HarvesterRelease> {
+        self.harvesters().rfind(|release| release.version.minor() == line)
+    }
+}
+
+pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
+    let (Some(rancher), Some(release)) = (&rules.rancher, rules.catalog.harvester(&state.version)) else { return };
+    let (version, basis) = (&state.version, Some(&release.basis));
+    let Some(span) = &release.rancher else {
+        return out.raise(Weight::Unverified, Rule::HarvesterRancher, basis, || {
+            format!("The catalog does not say which Ranchers manage Harvester {version}. Check SUSE's support matrix.")
+        });
+    };
+    if !span.contains(rancher) {
+        let gap = if span.ends_before(rancher) { Gap::Behind } else { Gap::Ahead };
+        out.fault(Rule::HarvesterRancher, gap, None, || {
+            format!("Harvester {version} goes with Rancher {}, not {rancher}.", span.in_words())
+        });
+    }
+}
+
+pub fn upgrade(rules: &Rules, cluster: &State, faults: &Faults, target: &Version, out: &mut Objections) {
+    upgrade::hold(cluster, target, out);
+    let Some(release) = rules.harvesters().find(|release| release.version == *target) else {
+        return out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
+            format!("The catalog of {} has no Harvester {target} that is out by {}.", rules.catalog.date(), rules.as_of)
+        });
+    };
+    order(rules, &cluster.version, release, out);
+    // Where its oldest Rancher is not known, it is no older than that of the releases before it.
+    let mut earlier = rules.harvesters().filter(|other| other.version < *target).rev();
+    if let Some(rancher) = &rules.rancher
+        && release.rancher.as_ref().is_none_or(|span| span.first.is_none())
+        && earlier.any(|other| other.rancher.as_ref().is_some_and(|span| span.starts_after(rancher)))
+    {
+        out.raise(Weight::Advice, Rule::HarvesterRancher, None, || {
+            format!("Rancher {rancher} is too old for a release of Harvester before {target}.")
+        });
+    }
+    out.waiving(faults.during_upgrade(cluster), |out| state(rules, &cluster.at(target), out));
+}
+
+fn order(rules: &Rules, from: &Version, release: &HarvesterRelease, out: &mut Objections) {
+    let (target, known) = (&release.version, rules.catalog.harvester(from).map(|row| &row.version));
+    let is_listed = match from.stage() {
+        Stage::Released => known.is_some_and(|known| release.from.contains(known)),
+        _ => known == Some(target),
+    };
+    if is_listed {
+        return;
+    }
+    out.raise(Weight::Broken, Rule::HarvesterOrder, Some(&release.basis), || match release.from.as_slice() {
+        [] => format!("No documented upgrade leads to Harvester {target}."),
+        starts => format!("Harvester {target} is reached from {}, not from {from}.", list(starts, "or")),
+    });
+    if release.minimum.as_ref().is_some_and(|minimum| known.unwrap_or(from) < minimum) {
+        out.leads_to(Breach::Refused);
+    }
+}

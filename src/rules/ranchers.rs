@@ -1,0 +1,122 @@
+//! Which Rancher a cluster answers to, and how it passes from an old one to a new one.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use chrono::NaiveDate;
+
+use super::{Move, Objections, Role, Rules, State, Weight, unplanned};
+use crate::catalog::Catalog;
+use crate::estate::{Cluster, Estate, Install, Side};
+use crate::finding::Rule;
+use crate::version::Version;
+
+/// The rules under each Rancher of an estate.
+#[derive(Debug, Clone)]
+pub struct Ranchers<'a> {
+    pub old: Rules<'a>,
+    /// It has no version until it is installed.
+    pub new: Rules<'a>,
+}
+
+impl<'a> Ranchers<'a> {
+    pub fn new(catalog: &'a Catalog, estate: &Estate, as_of: NaiveDate) -> Self {
+        let [old, new] = [Side::Old, Side::New].map(|side| Rules::of(side, catalog, estate, as_of));
+        Self { old, new }
+    }
+
+    /// A detached cluster is on its way to the new Rancher.
+    pub fn of(&self, side: Side) -> &Rules<'a> {
+        if side == Side::Old { &self.old } else { &self.new }
+    }
+
+    pub fn of_mut(&mut self, side: Side) -> &mut Rules<'a> {
+        if side == Side::Old { &mut self.old } else { &mut self.new }
+    }
+
+    /// The rules that a cluster is under.
+    pub fn over(&self, state: &State) -> Cow<'_, Rules<'a>> {
+        self.of(state.side).over(state, None)
+    }
+
+    /// The Rancher under which a cluster makes a move.
+    pub fn host(&self, state: &State, step: &Move) -> &Rules<'a> {
+        match step {
+            Move::Upgrade(_) | Move::LevelNodes | Move::ReplaceWindows { .. } => self.of(state.side),
+            Move::Detach | Move::Register => &self.new,
+            _ => self.of(state.successor_side()),
+        }
+    }
+}
+
+impl<'a> Rules<'a> {
+    /// The rules under the estate's only Rancher, or its old one.
+    pub fn new(catalog: &'a Catalog, estate: &Estate, as_of: NaiveDate) -> Self {
+        Self::of(Side::Old, catalog, estate, as_of)
+    }
+
+    fn of(side: Side, catalog: &'a Catalog, estate: &Estate, as_of: NaiveDate) -> Self {
+        let own = if side == Side::Old { &estate.rancher } else { &estate.new_rancher };
+        // One that has yet to be installed has the old one's subscription and network.
+        let model = own.as_ref().or(estate.rancher.as_ref());
+        let install = own.as_ref().map(|rancher| rancher.install).unwrap_or_default();
+        let clusters: Vec<&Cluster> = estate.clusters.iter().filter(|cluster| cluster.rancher == side).collect();
+        let local = clusters.iter().find(|cluster| cluster.local && install == Install::Helm);
+        let rancher = own.as_ref().map(|rancher| rancher.version.clone());
+        let mut rules = Self {
+            catalog,
+            as_of,
+            side,
+            edition: model.map(|rancher| rancher.edition).unwrap_or_default(),
+            install,
+            is_airgapped: model.is_some_and(|rancher| rancher.airgap) || local.is_some_and(|cluster| cluster.airgap),
+            stated_rancher: rancher.clone(),
+            rancher,
+            local: local.and_then(|cluster| cluster.version.clone()),
+            route: estate.intent.route,
+            overlap: estate.intent.overlap,
+            has_new_rancher: estate.new_rancher.is_some(),
+            unplanned: Rc::default(),
+        };
+        rules.unplanned = unplanned::of(&clusters, &rules).into();
+        rules.rancher = rules.assumed_patch(&clusters).or(rules.rancher);
+        rules
+    }
+
+    pub fn under(&self, rancher: &Version) -> Self {
+        Self { rancher: Some(rancher.clone()), stated_rancher: Some(rancher.clone()), ..self.clone() }
+    }
+
+    /// These rules, or for a detached cluster those of no Rancher, until its move is to join one.
+    pub fn over(&self, state: &State, step: Option<&Move>) -> Cow<'_, Self> {
+        if state.side != Side::None || step == Some(&Move::Register) {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self { side: Side::None, rancher: None, stated_rancher: None, ..self.clone() })
+    }
+
+    /// A Rancher known only by its line is taken to be the oldest patch that suits the clusters best, which allows least.
+    fn assumed_patch(&self, clusters: &[&Cluster]) -> Option<Version> {
+        let line = self.rancher.as_ref().filter(|version| version.patch().is_none())?.minor();
+        let states: HashSet<State> = clusters.iter().filter_map(|cluster| State::of(cluster, self).ok()).collect();
+        let objections = |patch: &&Version| {
+            let rules = self.under(patch);
+            let weights: Vec<Weight> = states.iter().map(|it| Weight::of(|out| rules.judge_state(it, out))).collect();
+            [Weight::Broken, Weight::Unverified].map(|weight| weights.iter().filter(|&&it| it == weight).count())
+        };
+        self.catalog.rancher_releases(line).iter().map(|release| &release.version).min_by_key(objections).cloned()
+    }
+}
+
+pub fn handover(rules: &Rules, state: &State, step: &Move, out: &mut Objections) {
+    let fault = match (step, state.side) {
+        _ if state.role != Role::Imported => {
+            "Only an imported cluster can change its Rancher. Deleting another destroys it."
+        }
+        _ if rules.rancher.is_none() => "There is no new Rancher yet.",
+        (Move::Detach, Side::Old) | (Move::Register, Side::None) => return,
+        _ => "A cluster is taken out of the old Rancher, and then registered with the new one.",
+    };
+    out.raise(Weight::Broken, Rule::NewRancher, None, || fault.into());
+}

@@ -1,0 +1,68 @@
+//! A cluster that is outside the rules may stay so while it, or Rancher, moves to close the gap.
+
+use super::{Objections, Role, Rules, State, Weight};
+use crate::finding::Rule;
+use crate::version::Version;
+
+/// How a cluster stands to what the rule wants.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Gap {
+    /// It is too old, and an upgrade of Rancher would widen the gap.
+    Behind,
+    /// It is too new, and an upgrade of its own would widen the gap.
+    Ahead,
+    /// Something in it has to be replaced or finished.
+    Misfit,
+}
+
+/// The rules that a cluster breaks by being as it is.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Faults(pub(super) Vec<(Rule, Gap)>);
+
+impl Faults {
+    pub const NONE: Self = Self(Vec::new());
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether waiting for a newer Rancher would not be enough.
+    pub fn strand(&self) -> bool {
+        self.0.iter().any(|&(_, gap)| gap != Gap::Ahead)
+    }
+
+    /// A gap that narrows may come under another rule: a minor gets into range before its patch is listed.
+    pub(super) fn cover(&self, rule: Rule, gap: Gap) -> bool {
+        self.0.iter().any(|&own| own == (rule, gap) || own.1 == gap && gap != Gap::Misfit)
+    }
+
+    /// Rancher's own RKE1 cluster has no way out but by an overlap, so it may go on to one.
+    pub(super) fn during_upgrade(&self, state: &State) -> Self {
+        self.only(|rule, gap| gap == Gap::Behind || rule == Rule::Rke1Removed && state.role == Role::Local)
+    }
+
+    pub(super) fn during_hop(&self) -> Self {
+        self.only(|_, gap| gap != Gap::Behind)
+    }
+
+    fn only(&self, keeps: impl Fn(Rule, Gap) -> bool) -> Self {
+        Self(self.0.iter().copied().filter(|&(rule, gap)| keeps(rule, gap)).collect())
+    }
+}
+
+impl Rules<'_> {
+    pub fn faults(&self, state: &State) -> Faults {
+        Faults::of(|out| self.judge_state(state, out))
+    }
+}
+
+/// A cluster whose minor is too old makes no stop at a patch, unless etcd needs one.
+pub fn upgrade(rules: &Rules, state: &State, faults: &Faults, target: &Version, out: &mut Objections) {
+    let is_minor_behind = [Rule::KubernetesRange, Rule::WindowsSupport].map(|rule| (rule, Gap::Behind));
+    if target.minor() == state.minor()
+        && faults.0.iter().any(|fault| is_minor_behind.contains(fault))
+        && rules.etcd_stop_made_by(state, target).is_none()
+    {
+        out.raise(Weight::Advice, Rule::Recovery, None, || format!("{target} does not narrow the gap."));
+    }
+}

@@ -1,0 +1,94 @@
+//! Gates come before the step that they guard, and only where they apply.
+
+use crate::support::{plan, plan_of};
+
+/// `step`, `check` or `none`.
+fn kind(arguments: &str, gate: &str) -> &'static str {
+    match plan(arguments).steps().iter().find(|step| step["rule"] == gate) {
+        Some(step) if step["check"] == true => "check",
+        Some(_) => "step",
+        None => "none",
+    }
+}
+
+#[test]
+fn a_fact_settles_what_would_be_a_check() {
+    for (cluster, to, gate, fact, applies, does_not) in [
+        ("rke2:1.24", "1.25", "pod-security-policy", "pod_security_policy", "true", "false"),
+        ("rke2:1.26", "1.27", "aws-cloud-provider", "cloud_provider", "aws", "external"),
+        ("rke1:1.28", "1.29", "azure-cloud-provider", "cloud_provider", "azure", "aws"),
+        ("rke1:1.29", "1.30", "weave", "cni", "weave", "canal"),
+        ("k3s:1.31", "1.32", "traefik-3", "ingress", "traefik", "none"),
+    ] {
+        let with = |value: &str| kind(&format!("--cluster {cluster}:{fact}={value} --to-kubernetes {to}"), gate);
+        assert_eq!([with(applies), with("unknown"), with(does_not)], ["step", "check", "none"], "{gate}");
+    }
+}
+
+#[test]
+fn a_gate_is_only_for_the_step_and_the_installation_that_it_names() {
+    for (gate, applies, does_not) in [
+        ("cri-dockerd", "--cluster rke1:1.23 --to-kubernetes 1.24", "--cluster rke2:1.23 --to-kubernetes 1.24"),
+        ("cri-dockerd", "--cluster rke1:1.22 --to-kubernetes 1.25", "--cluster rke1:1.24 --to-kubernetes 1.25"),
+        ("helm-3-18", "--rancher 2.11.3", "--rancher 2.11.3 --install docker"),
+        ("prime-ingress", "--rancher 2.13.1 --edition prime", "--rancher 2.13.1"),
+        ("prime-ingress", "--rancher 2.13.1 --edition prime", "--rancher 2.13.0 --edition prime"),
+        ("rancher-pod-security-policy", "--rancher 2.7.9 --local k3s:1.24", "--rancher 2.7.9 --cluster k3s:1.24"),
+        (
+            "terraform-provider",
+            "--rancher 2.8.5 --cluster k3s:1.27:upgrade_with=terraform",
+            "--rancher 2.8.5 --cluster k3s:1.27",
+        ),
+        ("airgap-images", "--cluster k3s:1.33:airgap=yes", "--cluster k3s:1.33"),
+        (
+            "cert-manager-1-15",
+            "--rancher 2.13.3 --local k3s:1.33",
+            "--rancher 2.13.3 --local k3s:1.33:addons=cert-manager=1.18",
+        ),
+    ] {
+        assert_ne!(kind(applies, gate), "none", "{applies}");
+        assert_eq!(kind(does_not, gate), "none", "{does_not}");
+    }
+}
+
+/// The majors are those of rancher/charts.
+#[test]
+fn ranchers_own_charts_follow_each_of_its_lines() {
+    let plan = plan("--rancher 2.8.2 --to-rancher 2.10");
+    assert_eq!(plan.full_path(), ["2.8.5", "2.9.3", "feature-charts", "2.10.3", "feature-charts"]);
+    assert_eq!(
+        [&plan.steps()[2]["text"], &plan.steps()[4]["text"]],
+        ["Raise the feature charts to 104.x", "Raise the feature charts to 105.x"]
+    );
+}
+
+#[test]
+fn the_required_etcd_stop_warns_on_its_own_step() {
+    let plan = plan("--cluster rke2:1.33 --to-kubernetes 1.34");
+    assert_eq!(plan.findings("etcd-stop")[0]["step"], plan.step("v1.33.10+rke2r3")["id"]);
+}
+
+/// Kubernetes' deprecated API migration guide.
+#[test]
+fn a_step_names_the_apis_that_it_removes() {
+    let plan = plan("--cluster k3s:1.24 --to-kubernetes 1.25");
+    let (patch, minor) = (plan.step("v1.24.17+k3s1"), plan.step("v1.25.16+k3s4"));
+    assert!(patch["removes"].is_null());
+    let cron = serde_json::json!({ "api_version": "batch/v1beta1", "kind": "CronJob", "replacement": "batch/v1" });
+    assert!(minor["removes"].as_array().unwrap().contains(&cron));
+    assert_eq!(plan.findings("removed-api")[0]["step"], minor["id"]);
+    plan.assert_finds("warning", "removed-api", "policy/v1beta1 PodDisruptionBudget and PodSecurityPolicy");
+}
+
+#[test]
+fn a_procedure_that_is_half_done_goes_on_after_its_upgrade() {
+    let path = |version: &str, done: &[&str]| {
+        let done: Vec<String> = done.iter().map(|gate| format!("a/prepare/kubecost-{gate}-schedules")).collect();
+        let cluster = format!("name = 'a'\ndistribution = 'k3s'\nversion = '1.21'\naddons.kubecost = '{version}'");
+        let plan = plan_of(&format!("plan.done = {done:?}\n[[cluster]]\n{cluster}"), "- --to-addon kubecost=1.94");
+        plan.full_path().join(" ").replace("kubecost-", "")
+    };
+    assert_eq!(path("1.93.2", &["save"]), "1.94 recreate-schedules check-schedules clear-finalizer");
+    assert_eq!(path("1.94.3", &["save", "recreate"]), "check-schedules clear-finalizer");
+    assert_eq!(path("1.94.3", &[]), "");
+}
