@@ -32,6 +32,7 @@ pub fn quoted(text: &str) -> String {
 /// Advice for a word that is not one of `choices`: the nearest, or else all of them.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
     const MOST_CHOICES: usize = 40;
+    const EXAMPLES: usize = 5;
     let word: String = word.chars().take(40).flat_map(char::to_lowercase).collect();
     let distance = |choice: &str| strsim::damerau_levenshtein(&word, &choice.to_lowercase());
     match choices.iter().min_by_key(|choice| distance(choice)) {
@@ -39,7 +40,7 @@ pub fn suggest(word: &str, choices: &[&str]) -> String {
             format!("did you mean `{nearest}`?")
         }
         None => "there is none".into(),
-        _ if choices.len() > MOST_CHOICES => format!("write one such as {}", list(&choices[..MOST_CHOICES], "or")),
+        _ if choices.len() > MOST_CHOICES => format!("write one such as {}", list(&choices[..EXAMPLES], "or")),
         _ => format!("write one of {}", list(choices, "or")),
     }
 }

@@ -53,6 +53,7 @@ pub enum Audience {
     Provisioned,
     Unprovisioned,
     ImportedWindows,
+    Leaping,
 }
 
 #[derive(Debug, Deserialize)]

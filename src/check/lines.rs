@@ -10,7 +10,7 @@ use crate::estate::{Side, addon_name, rancher_version};
 use crate::finding::Rule;
 use crate::rules::Move;
 use crate::text::quoted;
-use crate::version::{Version, WindowsRelease};
+use crate::version::{Distribution, Version, WindowsRelease};
 
 const MOST_STEPS: usize = 100_000;
 
@@ -61,6 +61,14 @@ fn is_marker(word: &str) -> bool {
     is_number || ["-", "*", "+", "•", "[", "]", "[x]", "step"].iter().any(|marker| word.eq_ignore_ascii_case(marker))
 }
 
+/// What stands between a subject and its target in `shop: upgrade RKE2 from 1.25 to 1.26`.
+pub fn is_padding(word: &str) -> bool {
+    let word = word.to_lowercase();
+    ["upgrade", "from", "to", "at"].contains(&&*word)
+        || word.parse::<Distribution>().is_ok()
+        || word.parse::<Version>().is_ok()
+}
+
 pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
     let mut order = Order { steps: Vec::new(), start: None, title: None };
     for (line, text) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
@@ -92,17 +100,28 @@ pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
 }
 
 fn step(words: &[&str], catalog: &Catalog) -> Result<(Option<String>, Option<Side>, Deed), InputError> {
+    let words = if words.len() > 2 && words[0].eq_ignore_ascii_case("upgrade") { &words[1..] } else { words };
     let (verb, rest) = words[0].parse().map_or((Verb::Cluster, words), |verb| (verb, &words[1..]));
-    let is_filler =
-        |place: usize| place + 2 == rest.len() && ["to", "at"].iter().any(|it| rest[place].eq_ignore_ascii_case(it));
-    let rest: Vec<&str> = (0..rest.len()).filter(|&place| !is_filler(place)).map(|place| rest[place]).collect();
+    let mut rest = rest.to_vec();
+    // A cluster's name comes right before its version, and only the estate can tell it from padding.
+    if !matches!(verb, Verb::Cluster | Verb::Migrate)
+        && let Some(last) = rest.pop()
+    {
+        while rest
+            .pop_if(|word| is_padding(word) || word.eq_ignore_ascii_case("rancher") && matches!(verb, Verb::Rancher))
+            .is_some()
+        {}
+        rest.push(last);
+    }
     let of = |name: &[&str], deed| Ok((Some(name.join(" ")), None, deed));
     let is_release = |word: &str| word.parse::<WindowsRelease>().is_ok();
     match (verb, &rest[..]) {
         (Verb::Rancher, [version]) => Ok((None, Some(Side::Old), Deed::Rancher(rancher_version(version)?))),
         (Verb::NewRancher, [version]) => Ok((None, Some(Side::New), Deed::Rancher(rancher_version(version)?))),
         (Verb::RetireRancher, []) => Ok((None, Some(Side::Old), Deed::RetireRancher)),
-        (Verb::Cluster, [name @ .., version]) if !name.is_empty() => of(name, Deed::Upgrade(version.parse()?)),
+        (Verb::Cluster, [name @ .., version]) if name.len() == 1 || name.len() > 1 && version.contains('.') => {
+            of(name, Deed::Upgrade(version.parse()?))
+        }
         (Verb::Migrate, [name @ .., version]) if !name.is_empty() && version.contains('.') => {
             of(name, Deed::Migrate(Some(version.parse()?)))
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lines::words;
+use super::lines::{is_padding, words};
 use super::{Deed, Written};
 use crate::action::Action;
 use crate::error::InputError;
@@ -10,7 +10,7 @@ use crate::estate::{Estate, MigrationStage, Side};
 use crate::finding::Severity;
 use crate::goal::Targets;
 use crate::plan::{Effect, Position, Step, Verifier};
-use crate::rules::{Move, Objections, Rules, State, Weight};
+use crate::rules::{Move, Objections, Role, Rules, State, Weight};
 use crate::version::{Distribution, Version};
 
 /// Why a step is not replayed.
@@ -23,10 +23,19 @@ const NOT_PLANNED: Skipped = (Severity::Warning, "This step cannot be judged, si
 pub fn name(step: &Written, estate: &Estate) -> Result<Written, InputError> {
     let Some(name) = &step.cluster else { return Ok(step.clone()) };
     let plain = |name: &str| words(&name.to_lowercase()).join(" ");
-    let place = estate.cluster_named(name).or_else(|error| {
-        let mut alike = (0..estate.clusters.len()).filter(|&place| plain(&estate.clusters[place].name) == plain(name));
-        alike.next().filter(|_| alike.next().is_none()).ok_or(InputError { line: step.line, ..error })
-    })?;
+    let find = |name: &str| {
+        estate.cluster_named(name).or_else(|error| {
+            let mut alike =
+                (0..estate.clusters.len()).filter(|&place| plain(&estate.clusters[place].name) == plain(name));
+            alike.next().filter(|_| alike.next().is_none()).ok_or(InputError { line: step.line, ..error })
+        })
+    };
+    // A word that looks like padding may be part of a name, so it is dropped only while no name fits.
+    let (mut outcome, mut rest) = (find(name), words(name));
+    while outcome.is_err() && rest.len() > 1 && rest.pop_if(|word| is_padding(word)).is_some() {
+        outcome = find(&rest.join(" "));
+    }
+    let place = outcome?;
     Ok(Written { cluster: Some(estate.clusters[place].name.clone()), ..step.clone() })
 }
 
@@ -86,7 +95,10 @@ pub fn take(verifier: &mut Verifier, written: &Written, id: usize) -> Result<Opt
         .map(|name| position.member(name).map(|it| it.state.clone()).ok_or(NOT_PLANNED))
         .transpose()?;
     let side = written.side.unwrap_or_else(|| match (&written.deed, &state) {
-        (Deed::Migrate(_), Some(state)) if position.ranchers.new.rancher.is_some() => state.successor_side(),
+        (Deed::Migrate(_), Some(state)) if state.successor.is_some() => state.successor_side(),
+        (Deed::Migrate(_), Some(state)) if position.ranchers.new.rancher.is_some() && state.role != Role::Local => {
+            Side::New
+        }
         (_, state) => state.as_ref().map(|state| state.side).unwrap_or_default(),
     });
     let rules = position.ranchers.of(side);
@@ -123,6 +135,10 @@ pub fn take(verifier: &mut Verifier, written: &Written, id: usize) -> Result<Opt
             let moves = migration(rules, state, version.as_ref());
             if let Some(Move::Provision { version: new, .. }) = moves.first() {
                 exact(version.as_ref(), new);
+                // The line does not say which lines of the add-ons the new cluster gets.
+                if new.minor() != state.minor() {
+                    verifier.forget_addons(written.cluster.as_deref().unwrap_or_default());
+                }
             }
             moves.into_iter().map(Step::from).collect()
         }

@@ -234,6 +234,14 @@ impl From<&Cluster> for Draft {
     }
 }
 
+impl From<&Addon> for Draft {
+    fn from(addon: &Addon) -> Self {
+        (Self::default().with(Key::Version, Some(addon.version.as_ref().map_or(UNKNOWN.into(), Version::to_string))))
+            .with(Key::Release, addon.release.as_ref())
+            .with(Key::Namespace, addon.namespace.as_ref())
+    }
+}
+
 impl From<&Goal> for Draft {
     fn from(goal: &Goal) -> Self {
         let named = |name| Self::default().with(Key::Goal, Some(name));

@@ -132,6 +132,13 @@ impl Estate {
         })
     }
 
+    /// The route of the clusters that name none. A new Rancher that no route asks for is there to take them all.
+    pub(crate) fn default_route(&self) -> Route {
+        let is_asked_for = self.clusters.iter().any(|cluster| cluster.route.is_some_and(Route::has_new_rancher));
+        let route = self.intent.route;
+        if self.new_rancher.is_some() && !is_asked_for { route.with_new_rancher(true) } else { route }
+    }
+
     /// The same estate, with every cluster on one route.
     pub(crate) fn on_route(&self, route: Route) -> Self {
         let mut estate = self.clone();

@@ -12,7 +12,7 @@ pub fn matrices() -> Vec<Matrix> {
 fn grid<'a>(view: View<'a, '_>) -> Grid<'a> {
     let tables = &view.catalog.tables;
     let oldest = tables.addon_lines.iter().filter_map(AddonLine::ceiling).min();
-    let out = tables.kubernetes.iter().rev().filter(|row| !row.planned && row.released.day <= view.as_of);
+    let out = tables.kubernetes.iter().filter(|row| !row.planned && row.released.day <= view.as_of);
     let minors: Vec<Minor> = out.map(|row| row.minor).filter(|&minor| Some(minor) >= oldest).collect();
     Grid {
         corner: "Add-on",
@@ -35,7 +35,7 @@ fn row<'a>(view: View<'a, '_>, addon: &AddonName, minors: &[Minor]) -> Row<'a> {
     let newest = |(column, &minor): (usize, &Minor)| {
         let clusters = view.clusters(|it| it.minor() == Some(minor) && it.addons.contains_key(&addon.name));
         match lines.iter().find(|line| line.cells[column].mark == Some(Mark::Supported)) {
-            Some(line) => Cell { mark: None, text: line.label.clone(), clusters, ..line.cells[column].clone() },
+            Some(line) => Cell { text: line.label.clone(), clusters, ..line.cells[column].clone() },
             None => {
                 let details = vec![format!("No line of {} is known to support Kubernetes {minor}.", addon.title)];
                 Cell { details, clusters, ..Cell::marked(Mark::Unknown) }
@@ -49,9 +49,9 @@ fn row<'a>(view: View<'a, '_>, addon: &AddonName, minors: &[Minor]) -> Row<'a> {
 fn cell<'a>(view: View<'a, '_>, row: &'a AddonLine, minor: Minor) -> Cell<'a> {
     let (mark, verdict) = match &row.kubernetes {
         _ if !row.installs_on(minor) => (Mark::Refused, "will not install on"),
-        Some(span) if span.has_minor(minor) => (Mark::Supported, "supports"),
-        Some(_) => (Mark::Unsupported, "does not support"),
-        None => (Mark::Unknown, "is not known to support"),
+        Some(span) if !span.has_minor(minor) => (Mark::Unsupported, "does not support"),
+        Some(_) if view.catalog.may_suit(row, minor) => (Mark::Supported, "supports"),
+        _ => (Mark::Unknown, "is not known to support"),
     };
     let details = [
         Some(format!("{} {} {verdict} Kubernetes {minor}.", view.catalog.addon_title(&row.addon), row.line)),

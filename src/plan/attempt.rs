@@ -63,7 +63,7 @@ impl Request<'_> {
             catalog_date: catalog.date(),
             verdict,
             goal: goal.clone(),
-            route: estate.intent.route,
+            route: estate.default_route(),
             routes: Vec::new(),
             start: estate.clone(),
             overlaps: way.overlaps,

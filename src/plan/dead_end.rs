@@ -55,10 +55,11 @@ fn next_minor(aim: Aim, rules: &Rules, state: &State) -> Vec<Finding> {
         .min_by_key(Vec::len)
         .unwrap_or_else(|| upgrade(next.into()));
     // Whatever patch the stop is at, the cluster would have taken it if it could.
-    causes
-        .iter_mut()
-        .filter(|cause| cause.is(Rule::EtcdStop))
-        .for_each(|cause| cause.text += " No usable release has that.");
+    let no_stop = match &state.lead {
+        Some(lead) => format!(" That stop would take back the nodes that run {lead}: restore or replace those first."),
+        None => " No usable release has that.".into(),
+    };
+    causes.iter_mut().filter(|cause| cause.is(Rule::EtcdStop)).for_each(|cause| cause.text += &no_stop);
     if let Some(last) = aim.named.kubernetes.filter(|&last| next > last) {
         causes = named_in_goal(format!("Kubernetes {last}"));
     }

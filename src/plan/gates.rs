@@ -24,7 +24,7 @@ impl<'o, 'a> Occasion<'o, 'a> {
         let (from, to) = match &step.effect {
             Effect::Rancher(to) => (position.ranchers.of(step.side()).rancher.clone(), to.clone()),
             Effect::Cluster(Move::Upgrade(to)) => (running(), to.clone()),
-            Effect::Cluster(Move::LevelNodes) => (running(), running()?),
+            Effect::Cluster(Move::LevelNodes) => (member?.state.lag.map(Version::from).or(running()), running()?),
             Effect::Cluster(Move::Provision { version, .. }) => (None, version.clone()),
             Effect::Addon(name, line) => (member?.addon(name).map(|row| row.line.into()), (*line).into()),
             _ => return None,
@@ -55,6 +55,10 @@ impl<'o, 'a> Occasion<'o, 'a> {
         self.member.map(|member| &member.state)
     }
 
+    fn is_airgapped(&self) -> bool {
+        self.rules().is_airgapped || self.member.is_some_and(|member| member.cluster.airgap)
+    }
+
     fn crosses(&self, gate: &Gate) -> bool {
         let (from, at) = (self.from.as_ref(), gate.at.as_ref());
         let is_first = match gate.each {
@@ -79,15 +83,16 @@ impl<'o, 'a> Occasion<'o, 'a> {
         };
         (gate.distributions.is_empty() || distribution.is_some_and(|it| gate.distributions.contains(&it)))
             && gate.addon.as_ref().is_none_or(has_addon)
-            && gate.only.iter().all(|&audience| self.is_for(audience))
+            && gate.only.iter().all(|&audience| self.is_for(audience, gate))
     }
 
-    fn is_for(&self, audience: Audience) -> bool {
+    fn is_for(&self, audience: Audience, gate: &Gate) -> bool {
         let role = self.state().map(|state| if state.side == Side::None { Role::Standalone } else { state.role });
         match audience {
             Audience::Helm => self.rules().install == Install::Helm,
             Audience::Prime => self.rules().edition == Edition::Prime,
-            Audience::Airgap => self.rules().is_airgapped || self.member.is_some_and(|member| member.cluster.airgap),
+            Audience::Airgap => self.is_airgapped(),
+            Audience::Leaping => self.state().map(|state| &state.version) < gate.at.as_ref(),
             Audience::Local => role == Some(Role::Local),
             Audience::Provisioned => role == Some(Role::Provisioned),
             Audience::Unprovisioned => role != Some(Role::Provisioned),
@@ -99,7 +104,7 @@ impl<'o, 'a> Occasion<'o, 'a> {
         let cluster = self.member.map(|member| member.cluster);
         let word = |word: Option<String>| condition.holds_for(&word?);
         match condition.fact {
-            Fact::Airgap => Some(self.is_for(Audience::Airgap)),
+            Fact::Airgap => Some(self.is_airgapped()),
             Fact::Terraform => {
                 Some(self.position.members.iter().any(|it| it.cluster.upgrade_with == Some(UpgradeWith::Terraform)))
             }

@@ -125,7 +125,10 @@ fn assumptions(
             format!("The overlap {overlap} does not apply, because {cause}.")
         });
     }
-    if let Some(route) = cluster.route.or(Some(estate.intent.route)).filter(|&it| state.is_rke1() && it != state.route)
+    if let Some(route) = cluster
+        .route
+        .or(Some(estate.default_route()))
+        .filter(|&it| state.is_rke1() && !cluster.local && state.side == Side::Old && it != state.route)
     {
         out.raise(Weight::Note, Rule::Route, None, || {
             format!("The route {route} cannot apply here, so it is {}.", state.route)
@@ -142,7 +145,7 @@ fn known_line<'a>(
 ) -> Option<&'a AddonLine> {
     let names = catalog.addon_names();
     let cause = match &addon.version {
-        _ if state.is_harvester() => "what Harvester contains moves with Harvester".into(),
+        _ if state.is_harvester() => "it runs in Harvester, where only Harvester itself is planned".into(),
         _ if !names.contains(&name) => format!("the catalog has no such add-on ({})", suggest(name, &names)),
         None => "its version is unknown".into(),
         Some(version) => match catalog.addon_line(name, version.minor()) {

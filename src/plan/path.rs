@@ -31,6 +31,8 @@ struct Cost {
     misses_overlap: bool,
     moves_outside: u32,
     migration: Option<Migration>,
+    /// The cluster keeps its own patch of the overlap if it can.
+    patches_at_overlap: u32,
     windows_replacements: u32,
     harvester_upgrades: u32,
     /// Under an open-ended goal, Harvester moves as soon as it can.
@@ -48,20 +50,24 @@ enum End {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Migration {
     /// The old cluster is upgraded least.
-    Lowest { minor: Minor, patch_differs: bool, rke1: Version },
+    Lowest { minor: Minor, patch_differs: bool },
     /// Rancher's new home is not built on an ancient release.
-    Highest { minor: Reverse<Minor>, patch_differs: bool, rke1: Version },
+    Highest { minor: Reverse<Minor>, patch_differs: bool },
     /// The old cluster is left as it is.
     Newest { rke1: Version, rke2: Reverse<Version> },
 }
 
 impl Migration {
+    fn is_at(&self, overlap: Minor) -> bool {
+        matches!(*self, Self::Lowest { minor, .. } | Self::Highest { minor: Reverse(minor), .. } if minor == overlap)
+    }
+
     fn of(state: &State, new: &Version) -> Self {
         let (minor, patch_differs, rke1) = (state.minor(), new.patch() != state.version.patch(), state.version.clone());
         match state.role {
-            Role::Local => Self::Highest { minor: Reverse(minor), patch_differs, rke1 },
+            Role::Local => Self::Highest { minor: Reverse(minor), patch_differs },
             _ if state.route.is_newer() => Self::Newest { rke1, rke2: Reverse(new.clone()) },
-            _ => Self::Lowest { minor, patch_differs, rke1 },
+            _ => Self::Lowest { minor, patch_differs },
         }
     }
 }
@@ -170,7 +176,10 @@ impl Cost {
         self.moves_now += 1;
         self.moves_outside += u32::from(stays_outside && seeks_overlap);
         match step {
-            Move::Upgrade(_) => self.harvester_upgrades += u32::from(state.is_harvester()),
+            Move::Upgrade(_) if state.is_harvester() => self.harvester_upgrades += 1,
+            Move::Upgrade(_) => {
+                self.patches_at_overlap += u32::from(self.migration.as_ref().is_some_and(|it| it.is_at(state.minor())))
+            }
             Move::ReplaceWindows { .. } => self.windows_replacements += 1,
             Move::Provision { version, .. } => {
                 self.migrates = true;

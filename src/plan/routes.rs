@@ -48,6 +48,7 @@ pub fn compare(request: &Request, plan: &mut Plan) -> Result<(), PlanError> {
     };
     let is_first_generation = plan.steps.iter().any(|step| step.cluster.is_none() && step.action == Action::Validate);
     if is_first_generation
+        || estate.new_rancher.is_some()
         || !estate.clusters.iter().filter(has_choice).any(|it| plan.verdict == Verdict::Blocked || leaves(it))
     {
         return Ok(());

@@ -28,6 +28,11 @@ impl Rules<'_> {
             (_, Some(span)) if !span.has_minor(minor) => out.raise(Weight::Warning, Rule::AddonRange, basis, || {
                 format!("{title} {line} supports Kubernetes {}, not {minor}.", span.in_words())
             }),
+            (_, Some(_)) if !self.catalog.may_suit(row, minor) => {
+                out.raise(Weight::Warning, Rule::AddonRange, basis, || {
+                    format!("{title} {line} states no newest Kubernetes, but a later line of it ends before {minor}.")
+                })
+            }
             (_, Some(_)) => {}
             (_, None) => out.raise(Weight::Warning, Rule::AddonRange, basis, || {
                 format!("The catalog does not say which Kubernetes minors {title} {line} supports.")

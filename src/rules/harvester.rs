@@ -22,13 +22,17 @@ pub fn state(rules: &Rules, state: &State, out: &mut Objections) {
     let (version, basis) = (&state.version, Some(&release.basis));
     let Some(span) = &release.rancher else {
         return out.raise(Weight::Unverified, Rule::HarvesterRancher, basis, || {
-            format!("The catalog does not say which Ranchers manage Harvester {version}. Check SUSE's support matrix.")
+            format!("The catalog does not say whether Rancher {rancher} manages Harvester {version}. Check SUSE's support matrix.")
         });
     };
     if !span.contains(rancher) {
         let gap = if span.ends_before(rancher) { Gap::Behind } else { Gap::Ahead };
         out.fault(Rule::HarvesterRancher, gap, None, || {
             format!("Harvester {version} goes with Rancher {}, not {rancher}.", span.in_words())
+        });
+    } else if span.last.is_none() && span.first.as_ref().is_some_and(|first| first.minor().next() < rancher.minor()) {
+        out.raise(Weight::Warning, Rule::HarvesterRancher, None, || {
+            format!("Harvester {version} is far older than Rancher {rancher}, and its newest Rancher is not known.")
         });
     }
 }

@@ -77,7 +77,10 @@ fn overlap(old: &State, faults: &Faults, new: &State, out: &mut Objections) -> b
             format!("A restore of Rancher needs the same Kubernetes version, and {to} is not {minor}.")
         });
     } else if !may_leap || new.minor() < minor {
-        out.raise(Weight::Advice, Rule::Rke1Overlap, None, || format!("{to} is not known to match {from}."));
+        out.raise(Weight::Advice, Rule::Rke1Overlap, None, || match new.minor() == minor {
+            true => format!("{to} is not known to match {from}."),
+            false => format!("The new cluster is at {}, and the old one at {minor}.", new.minor()),
+        });
     }
     false
 }

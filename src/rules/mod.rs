@@ -106,7 +106,7 @@ impl Rules<'_> {
                 self.judge_target(state, &faults, target, out);
                 upgrade::patch_stop(self, state, target, out);
                 etcd::upgrade(self, state, target, out);
-                return support::upgrade(self, state, out);
+                return support::upgrade(self, state, target, out);
             }
             Move::LevelNodes => {}
             Move::ReplaceWindows { from, to } => windows::replacement(self, state, from, to, out),

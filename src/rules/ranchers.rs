@@ -74,7 +74,7 @@ impl<'a> Rules<'a> {
             stated_rancher: rancher.clone(),
             rancher,
             local: local.and_then(|cluster| cluster.version.clone()),
-            route: estate.intent.route,
+            route: estate.default_route(),
             overlap: estate.intent.overlap,
             has_new_rancher: estate.new_rancher.is_some(),
             unplanned: Rc::default(),

@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use super::{Objections, Rules, State, Weight};
 use crate::catalog::Lifetime;
 use crate::finding::Rule;
+use crate::version::Version;
 
 /// Something whose support ends.
 #[derive(Debug, Clone)]
@@ -123,9 +124,10 @@ impl<'a> Rules<'a> {
 }
 
 /// Upgrading Windows nodes that their vendor no longer builds for is the riskiest step of an old estate's plan.
-pub fn upgrade(rules: &Rules, state: &State, out: &mut Objections) {
+pub fn upgrade(rules: &Rules, state: &State, target: &Version, out: &mut Objections) {
     let end = rules.catalog.distribution_end(state.distribution, state.has_windows());
-    if let Some(end) = end.filter(|end| end.windows && end.eol.day < rules.as_of) {
+    let has_images = rules.catalog.release(target).is_some_and(|release| release.windows == Some(true));
+    if let Some(end) = end.filter(|end| has_images && end.windows && end.eol.day < rules.as_of) {
         out.raise(Weight::Warning, Rule::WindowsNodeImages, None, || {
             let how = rules.rancher.as_ref().map_or("", |_| ", through Rancher's API or YAML editor if its list does not show it");
             format!(

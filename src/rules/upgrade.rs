@@ -3,7 +3,7 @@
 use super::{Objections, Rules, State, Weight};
 use crate::catalog::{Edition, Release, ReleaseStatus};
 use crate::finding::Rule;
-use crate::version::{Minor, Version};
+use crate::version::{Distribution, Minor, Version};
 
 impl Rules<'_> {
     pub fn can_obtain(&self, release: &Release) -> bool {
@@ -90,6 +90,11 @@ pub fn published(rules: &Rules, state: &State, out: &mut Objections) {
     }
     let (distribution, version) = (state.distribution, &state.version);
     match rules.catalog.release(version).filter(|_| version.distribution() == Some(distribution)) {
+        None if state.is_rke1() && version.distribution() == Some(Distribution::Rke2) => {
+            out.raise(Weight::Broken, Rule::Rke1Migration, None, || {
+                "RKE1 cannot be converted to RKE2. It takes a migration.".into()
+            });
+        }
         None => out.raise(Weight::Broken, Rule::PublishedRelease, None, || {
             format!(
                 "The catalog of {} has no {distribution} {version} that is out by {}.",

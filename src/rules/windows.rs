@@ -117,8 +117,11 @@ fn node_images(rules: &Rules, state: &State, out: &mut Objections) {
     }
     if matching().next().is_some() {
         out.fault(Rule::WindowsNodeImages, Gap::Misfit, None, || {
+            let last = catalog.releases(state.distribution, state.minor()).iter().rfind(|it| it.windows == Some(true));
+            let last =
+                last.map(|release| format!(" The last that has them is {}.", release.version)).unwrap_or_default();
             format!(
-                "No Windows images were built for {} {version}, so its Windows nodes cannot start.",
+                "No Windows images were built for {} {version}, so its Windows nodes cannot start.{last}",
                 state.distribution
             )
         });

@@ -65,6 +65,9 @@ fn a_newer_successor_gets_a_line_that_suits_it_at_once() {
     let plan =
         plan("--rancher 2.6.14 --cluster rke1:1.22:addons=longhorn=1.2 --route new-rancher-newer --to-rancher 2.9");
     assert_eq!(plan.full_path()[1..4], ["provision-cluster", "1.4", "migrate-workloads"]);
+    let stuck =
+        crate::support::plan("--rancher 2.7.10 --cluster rke1:1.24:addons=kubecost=1.93 --route new-rancher-newer");
+    assert_eq!((stuck.verdict(), stuck.full_path()[0]), ("recovery", "install-rancher"));
 }
 
 #[test]

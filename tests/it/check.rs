@@ -59,6 +59,8 @@ fn each_kind_of_wrong_step_is_named_at_that_step() {
         ("cost 1.27\ncost 1.28", "2 kubernetes-range unsupported"),
         ("addon shop longhorn 1.6", "1 addon-order refused"),
         ("Old Shop 1.27", "1 aws-cloud-provider"),
+        ("Old Shop v1.26.15+rke2r1", "1 rke1-migration unsupported"),
+        ("shop 1.26\nshop 1.27\nprepare shop aws-cloud-provider", "3 aws-cloud-provider"),
         ("migrate shop", "1 rke1-migration unsupported"),
         ("detach shop", "1 new-rancher unsupported"),
         ("new-rancher 2.9\nretire-rancher", "2 new-rancher unsupported"),
@@ -143,6 +145,10 @@ fn a_list_as_people_write_it_reads_as_the_clean_one() {
         SOUND.replace(' ', ";"),
         SOUND.replace(" 1.", " -> v1.").replace(" 2.", " to 2."),
         format!("\u{feff}Upgrade order for Q3\n```\n{numbered}```\n"),
+        SOUND
+            .replace("rancher 2.8.5", "Upgrade Rancher from 2.8.2 to 2.8.5")
+            .replace("\nshop 1.26", "\nshop: 1.25 -> 1.26"),
+        SOUND.replace("Old Shop 1.26", "Old Shop to RKE2 1.26").replace("longhorn 1.5", "longhorn 1.4.4 → 1.5"),
         format!("- [ ] {}", SOUND.replace('\n', "\n- [x] ")),
     ] {
         assert_eq!(findings(&variant), findings(SOUND), "{variant}");
@@ -182,6 +188,12 @@ fn the_steps_of_a_plan_that_the_estate_has_been_through_are_passed_over() {
     let later = check(&estate("2.11.3", "distribution = 'rke2', version = 'v1.30.14+rke2r4'"), &exported.0.to_string());
     assert_eq!(later["holds"], true, "{later:#}");
     assert!(on_steps(&later, "note").contains(&"1 not-planned".into()));
+}
+
+#[test]
+fn a_migration_after_a_new_rancher_goes_to_that_rancher_with_its_addons_installed_anew() {
+    let estate = "rancher.version = '2.7.10'\ncluster = [{ name = 'a', distribution = 'rke1', version = '1.24', addons.longhorn = '1.3' }]";
+    assert_eq!(check(estate, "new-rancher 2.14\nmigrate a 1.35\nretire-rancher")["holds"], true);
 }
 
 #[test]

@@ -92,3 +92,22 @@ fn a_procedure_that_is_half_done_goes_on_after_its_upgrade() {
     assert_eq!(path("1.94.3", &["save", "recreate"]), "check-schedules clear-finalizer");
     assert_eq!(path("1.94.3", &[]), "");
 }
+
+#[test]
+fn a_gate_on_nodes_guards_those_that_catch_up_too() {
+    let cluster =
+        "name = 'a'\ndistribution = 'k3s'\nversion = 'v1.35.7+k3s1'\nnode = [{ name = 'n', version = '1.34' }]";
+    let plan = plan_of(&format!("[[cluster]]\n{cluster}"), "- --to-kubernetes 1.36");
+    assert_eq!(plan.full_path()[..2], ["cgroup-v1", "v1.35.7+k3s1"]);
+}
+
+#[test]
+fn a_successor_that_leaps_past_a_gate_is_built_for_it() {
+    let on = |route| {
+        kind(
+            &format!("--rancher 2.8.5 --cluster rke1:1.26:cloud_provider=aws --goal leave-rke1 --route {route}"),
+            "new-aws-cloud-provider",
+        )
+    };
+    assert_eq!([on("in-place-newer"), on("in-place")], ["step", "none"]);
+}

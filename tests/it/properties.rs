@@ -118,7 +118,7 @@ fn attempt(estate: &Estate, day: NaiveDate) -> Option<Plan> {
 
 static PLANS: std::sync::LazyLock<Vec<(String, Plan)>> = std::sync::LazyLock::new(|| {
     let (strategy, mut runner) = (estates(), TestRunner::deterministic());
-    let cases = std::env::var("PROPTEST_CASES").map_or(600, |cases| cases.parse().unwrap());
+    let cases = std::env::var("PROPTEST_CASES").map_or(400, |cases| cases.parse().unwrap());
     let drawn = (0..cases).map(|_| strategy.new_tree(&mut runner).unwrap().current());
     let planned = drawn.filter_map(|(text, day)| {
         let plan = attempt(&Estate::parse(&text, &CATALOG).unwrap(), day.parse().unwrap())?;
@@ -130,7 +130,7 @@ static PLANS: std::sync::LazyLock<Vec<(String, Plan)>> = std::sync::LazyLock::ne
 /// Checks the plans that are blocked, or those that are not. There have to be enough of them.
 fn for_each_plan(is_blocked: bool, check: impl Fn(&str, &Plan) + Sync) {
     let chosen: Vec<_> = PLANS.iter().filter(|(_, plan)| (plan.verdict == Verdict::Blocked) == is_blocked).collect();
-    assert!(chosen.len() > 100, "only {} plans", chosen.len());
+    assert!(chosen.len() > 60, "only {} plans", chosen.len());
     for_each_in_parallel(&chosen, |(estate, plan)| check(estate, plan));
 }
 

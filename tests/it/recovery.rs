@@ -72,7 +72,7 @@ fn the_other_kinds_of_bad_start_are_mended_first() {
         assert_eq!((plan.verdict(), plan.path()[0]), ("recovery", first), "{estate}");
         assert_eq!(
             [&plan.0["findings"][0]["rule"], &plan.0["findings"][0]["breach"]],
-            [rule, "unsupported"],
+            [rule, if rule == "addon-limit" { "refused" } else { "unsupported" }],
             "{estate}"
         );
     }

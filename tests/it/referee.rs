@@ -118,6 +118,8 @@ impl Referee {
         for (name, value) in files.into_iter().flat_map(|text| text.parse::<Table>().unwrap()) {
             if let Value::Array(rows) = value {
                 tables.entry(name).or_insert(Value::Array(Vec::new())).as_array_mut().unwrap().extend(rows);
+            } else {
+                tables.insert(name, value);
             }
         }
         let rows = |table: &str| tables[table].as_array().unwrap().iter();
@@ -207,12 +209,20 @@ impl Referee {
         } else {
             "local"
         };
-        let is_in_range = self.ranges.get(&[rancher, side, distribution].map(String::from)).is_some_and(|row| {
+        let range = |side| self.ranges.get(&[rancher, side, distribution].map(String::from));
+        let for_imports =
+            || range("downstream").filter(|row| cluster.role == "imported" && row.get("imported_only").is_some());
+        let is_in_range = range(side).or_else(for_imports).is_some_and(|row| {
             let can_be_made = cluster.role != "provisioned" || row.get("imported_only").is_none();
             can_be_made && row.get("kubernetes").is_some() && within(row.get("kubernetes"), &version)
         });
         let (rancher, release) = (numbers(rancher), self.release(&cluster.version));
         let is_listed = cluster.role != "provisioned"
+            || self
+                .tables
+                .get("listings_through")
+                .and_then(Value::as_str)
+                .is_some_and(|last| rancher[..2] > numbers(last)[..])
             || release.is_none_or(|row| word(row, "rancher") == "none" || within(row.get("rancher"), &rancher));
         let takes_windows = |row: &Value| {
             (word(row, "distribution"), word(row, "windows")) == (distribution, "2019")

@@ -65,7 +65,7 @@ fn a_change_of_rancher_is_taken_up_where_it_stands() {
     let estate = "
         rancher.version = '2.6.14'
         new_rancher.version = '2.11.3'
-        plan = { route = 'new-rancher-newer', to_rancher = '2.12' }
+        plan = { to_rancher = '2.12' }
         cluster = [
             { name = 'a', distribution = 'rke1', version = '1.22', successor = { version = 'v1.32.5+rke2r1', stage = 'moved' } },
             { name = 'b', distribution = 'k3s', version = 'v1.31.9+k3s1', rancher = 'none' },
@@ -137,4 +137,10 @@ fn a_windows_goal_is_met_by_the_successor_or_by_new_nodes() {
         "windows-support",
         "does not take Windows 2025",
     );
+}
+
+#[test]
+fn the_overlap_has_the_newest_patch_that_any_rancher_on_the_way_offers() {
+    let plan = plan("--rancher 2.5.9 --local rke1:1.19 --cluster rke1:1.19:windows=2019 --goal leave-rke1");
+    assert!(plan.overlap(0)[1].starts_with("v1.20.15+"), "{:?}", plan.overlap(0));
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::file::find;
 use super::{Cluster, Draft, Estate, FORMAT, Key, Rancher, UNKNOWN, values};
@@ -77,6 +77,13 @@ impl Edit {
             Self::Add(cluster) => {
                 let mut table = Table::new();
                 update(&mut table, Key::CLUSTER, &Draft::default(), &cluster.into());
+                for (name, addon) in
+                    cluster.addons.iter().filter(|(_, it)| it.release.is_some() || it.namespace.is_some())
+                {
+                    let mut fields = InlineTable::new();
+                    update(&mut fields, Key::ADDON, &Draft::default(), &addon.into());
+                    table.get_mut(Key::Addons.into())?.as_table_like_mut()?.insert(name, Item::Value(fields.into()));
+                }
                 match clusters(root) {
                     Item::Value(Value::Array(inline)) => push_inline(inline, table),
                     tables => tables.as_array_of_tables_mut()?.push(table),

@@ -84,10 +84,6 @@ fn windows(rules: &Rules, member: &Member, first: &AddonLine, own: &[usize], ste
     let (mut state, mut windows) = (member.state.clone(), Vec::new());
     let mut open =
         |minor, is_fresh, exit, place, side| windows.push(Window { slot: Slot { minor, is_fresh, exit }, place, side });
-    // One that is stuck from the start is seen to before anything else.
-    if !first.installs_on(state.serving_minor()) && state.successor.is_none() {
-        open(state.minor(), false, Exit::Open, 0, state.side);
-    }
     for (place, step) in own.iter().map(|&place| (place, &steps[place])) {
         let minor = state.serving_minor();
         match &step.effect {
@@ -109,6 +105,12 @@ fn windows(rules: &Rules, member: &Member, first: &AddonLine, own: &[usize], ste
     let side =
         own.iter().rev().map(|&place| &steps[place]).find(|it| it.cluster.is_some()).map_or(state.side, Step::side);
     open(state.serving_minor(), false, Exit::Open, steps.len(), side);
+    // One that is stuck from the start is seen to before anything else, unless it is about to be left behind.
+    let State { side, successor, .. } = &member.state;
+    if !first.installs_on(member.state.minor()) && successor.is_none() && !windows[0].slot.is_fresh {
+        let slot = Slot { minor: member.state.minor(), is_fresh: false, exit: Exit::Open };
+        windows.insert(0, Window { slot, place: 0, side: *side });
+    }
     windows
 }
 

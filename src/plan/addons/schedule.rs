@@ -57,7 +57,7 @@ pub fn target(rules: &Rules, aim: Aim, first: &AddonLine, minor: Minor) -> Optio
         return aim.named.addons.get(&first.addon).copied();
     }
     let lines = ahead(rules, aim, first);
-    let known_to_fit = lines.iter().rfind(|row| row.kubernetes.as_ref().is_some_and(|span| span.has_minor(minor)));
+    let known_to_fit = lines.iter().rfind(|row| row.kubernetes.is_some() && rules.catalog.may_suit(row, minor));
     // Where every line is too old for the cluster, the newest is nearest.
     let is_too_old = |row: &&&AddonLine| lines.iter().all(|it| it.floor() <= Some(minor)) && row.installs_on(minor);
     known_to_fit.or(lines.last().filter(is_too_old)).map(|row| row.line)

@@ -19,7 +19,7 @@ impl Narrator<'_> {
             limit.unwrap_or_default()
         );
         let reasons = vec![self.reason(Rule::NodeSkew, skew.map(|skew| &skew.basis), why)];
-        let text = format!("Bring the nodes that lag, from {lag} on, level with the control plane at {version}");
+        let text = format!("Upgrade the nodes that lag to {version}");
         Step::new(Action::UpgradeNodes, &lag, version, text, reasons).keyed_by(version)
     }
 

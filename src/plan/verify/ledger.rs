@@ -1,6 +1,6 @@
 //! Keeps count of chores: those that are done, and those that are owed to a step already taken.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::record::Record;
 use crate::catalog::Strength;
@@ -15,6 +15,8 @@ pub struct Ledger {
     done: HashSet<String>,
     /// By cluster: the chores to follow its last step, behind those before it that were missed.
     owed: BTreeMap<Option<String>, Vec<(Chore, Option<usize>)>>,
+    /// The keys of the chores that were not done before their step, with that step.
+    missed: HashMap<String, (Chore, usize)>,
 }
 
 /// Whether `key` is that of the chore, with or without its occasion.
@@ -56,6 +58,7 @@ impl Ledger {
             } else if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
                 if !chore.follows {
                     record.add(&[missed(&chore, "before")], member, Some(step.id));
+                    self.missed.insert(chore.step.key.clone(), (chore.clone(), step.id));
                 }
                 self.owed.entry(step.cluster.clone()).or_default().push((chore, Some(step.id)));
             }
@@ -69,6 +72,10 @@ impl Ledger {
 
     /// Takes a chore as done. One that follows a step may destroy what an earlier one was to save.
     fn settle(&mut self, position: &Position, step: &Step) -> Option<Objection> {
+        if let Some((chore, guarded)) = self.missed.remove(&step.key) {
+            let weight = if chore.strength == Strength::Advice { Weight::Warning } else { Weight::Broken };
+            return Some(objection(&chore, weight, format!("This has to come before step {guarded}. ")));
+        }
         let owed = self.owed.entry(step.cluster.clone()).or_default();
         if let Some(place) = owed.iter().position(|(chore, _)| chore.follows && names(&step.key, &chore.step)) {
             let (chore, _) = owed.remove(place);

@@ -56,6 +56,11 @@ impl<'a> Verifier<'a> {
         &self.position
     }
 
+    /// Stops judging the add-ons of a cluster, whose lines are no longer known.
+    pub fn forget_addons(&mut self, cluster: &str) {
+        self.position.members.iter_mut().filter(|member| member.name() == cluster).for_each(|it| it.addons.clear());
+    }
+
     /// Whether the start breaks no rule but those that steps may mend.
     pub fn can_set_out(&self) -> bool {
         !self.record.is_hopeless()

@@ -8,6 +8,7 @@ use crate::finding::{Breach, Finding, Rule, Severity};
 use crate::plan::Member;
 use crate::rules::{Objection, Objections, State, Weight};
 use crate::text::some_of;
+use crate::version::Version;
 
 /// Rules that judge a state repeat themselves for as long as it lasts.
 const SAID_ONCE: [Rule; 7] = [
@@ -43,7 +44,7 @@ impl<'a> Record<'a> {
             let nodes = member.map(|member| nodes(member, finding)).unwrap_or_default();
             let mut finding = Finding { nodes, ..finding.clone().about(member.map(Member::name), step) };
             // What runs already is neither going to be refused nor going to break.
-            if objection.is_fault && step.is_none() {
+            if objection.is_fault && step.is_none() && !finding.is(Rule::AddonLimit) {
                 finding.breach = Some(Breach::Unsupported);
             }
             self.entries.push(Objection { finding, ..*objection });
@@ -111,7 +112,10 @@ impl<'a> Record<'a> {
 }
 
 fn nodes(member: &Member, finding: &Finding) -> Vec<String> {
-    let behind = member.cluster.nodes_behind().filter(|_| finding.is(Rule::NodeSkew));
+    let behind = member
+        .cluster
+        .nodes_behind()
+        .filter(|node| finding.is(Rule::NodeSkew) && node.version.as_ref().map(Version::minor) == member.state.lag);
     let ahead = member.cluster.nodes_ahead().filter(|_| finding.is(Rule::HalfUpgraded));
     behind.chain(ahead).map(|Node { name, .. }| name.clone()).collect()
 }

@@ -103,7 +103,7 @@ impl<S: Subject> Form<S> {
     fn faults(&self, session: &Session) -> Vec<FieldError> {
         let (mut draft, mut faults) = (self.draft(), Vec::<FieldError>::new());
         while let Err(fault) = self.subject.read(&draft, session) {
-            if faults.iter().any(|known| known.key == fault.key) {
+            if faults.iter().any(|known| known.key == fault.key || draft == Draft::default()) {
                 break;
             }
             draft.set(
@@ -241,6 +241,10 @@ impl<S: Subject> View for Form<S> {
     }
 
     fn type_in(&mut self, event: &Event, _: &mut Context) -> bool {
+        // Typing adds to a list of add-ons, which would be costly to type again.
+        if matches!(S::FIELDS[self.focus].0, Key::Addons | Key::ToAddon) {
+            self.fields[self.focus].keep();
+        }
         self.fields[self.focus].type_in(event);
         self.was_submitted = false;
         true

@@ -11,7 +11,7 @@ use crate::estate::{
 use crate::finding::{Finding, Severity};
 use crate::goal::Goal;
 use crate::plan::{Roll, require_ahead};
-use crate::rules::{Objections, Ranchers, Rules, State};
+use crate::rules::{Objections, Rules};
 use crate::tui::context::Context;
 use crate::tui::screens;
 use crate::tui::session::Session;
@@ -95,15 +95,30 @@ impl Subject for RancherForm {
     }
 }
 
-/// The cluster at this index, or a new one.
-pub struct ClusterForm(Option<usize>);
-
-pub fn cluster(index: usize, cluster: &Cluster) -> Form<ClusterForm> {
-    Form::new(ClusterForm(Some(index)), &cluster.into())
+pub struct ClusterForm {
+    /// The index of the cluster to change, unless it is a new one.
+    index: Option<usize>,
+    /// The cluster whose details it keeps.
+    model: Option<Cluster>,
 }
 
-/// The form for a new cluster, filled in from `draft` under a name that is free.
+pub fn cluster(index: usize, cluster: &Cluster) -> Form<ClusterForm> {
+    Form::new(ClusterForm { index: Some(index), model: Some(cluster.clone()) }, &cluster.into())
+}
+
 pub fn new_cluster(draft: Draft, session: &Session) -> Form<ClusterForm> {
+    Form::new(ClusterForm { index: None, model: None }, &with_free_name(draft, session))
+}
+
+/// The form for a cluster like this one, with nodes of its own.
+pub fn copy(cluster: &Cluster, session: &Session) -> Form<ClusterForm> {
+    let model =
+        Cluster { local: false, windows: cluster.all_windows(), nodes: Vec::new(), successor: None, ..cluster.clone() };
+    let draft = with_free_name(Draft::from(&model).with(Key::Local, None::<&str>), session);
+    Form::new(ClusterForm { index: None, model: Some(model) }, &draft)
+}
+
+fn with_free_name(draft: Draft, session: &Session) -> Draft {
     let is_free =
         |name: &String| !session.estate().clusters.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
     let stem = draft.get(Key::Name).or(draft.get(Key::Local).map(|_| "local"));
@@ -112,7 +127,7 @@ pub fn new_cluster(draft: Draft, session: &Session) -> Form<ClusterForm> {
     });
     let numbered = (1 + usize::from(stem.is_some())..).map(|number| format!("{base}-{number}"));
     let name = stem.map(String::from).into_iter().chain(numbered).find(is_free);
-    Form::new(ClusterForm(None), &draft.with(Key::Name, name))
+    draft.with(Key::Name, name)
 }
 
 impl Subject for ClusterForm {
@@ -121,7 +136,7 @@ impl Subject for ClusterForm {
     const FIELDS: &[(Key, &str, &str)] = &[
         (Key::Name, "Name", ""),
         (Key::Distribution, "Distribution", "needed"),
-        (Key::Version, "Version", "needed: 1.30, or better the exact release"),
+        (Key::Version, "Version", "needed: the minor, or better the exact release"),
         (Key::Windows, "Windows nodes", "none"),
         (Key::Local, "Local", "no (yes if Rancher itself runs on it)"),
         (Key::Managed, "Managed as", "provisioned"),
@@ -131,7 +146,7 @@ impl Subject for ClusterForm {
     ];
 
     fn title(&self) -> &'static str {
-        if self.0.is_some() { "Edit the cluster" } else { "Add a cluster" }
+        if self.index.is_some() { "Edit the cluster" } else { "Add a cluster" }
     }
 
     fn choices(&self, key: Key, draft: &Draft, session: &Session) -> Vec<String> {
@@ -160,10 +175,10 @@ impl Subject for ClusterForm {
         let estate = session.estate();
         let mut roster = Roster::new(estate);
         let mut others =
-            estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.0).map(|(_, other)| other);
+            estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.index).map(|(_, other)| other);
         others.try_for_each(|other| roster.admit(other))?;
         let mut cluster = roster.enter(draft, session.catalog)?;
-        if let Some(old) = self.0.and_then(|index| estate.clusters.get(index)) {
+        if let Some(old) = &self.model {
             cluster.keep_details_of(old);
         }
         Ok(cluster)
@@ -177,14 +192,15 @@ impl Subject for ClusterForm {
             clusters: vec![cluster.clone()],
             ..Estate::default()
         };
-        let ranchers = Ranchers::new(session.catalog, &alone, session.as_of());
-        let state = State::of(cluster, ranchers.of(cluster.rancher)).ok()?;
-        gravest(session, |out| ranchers.over(&state).judge_start(&state, out))
+        let Roll { start, remarks, .. } = Roll::call(session.catalog, &alone, session.as_of());
+        let state = &start.members.first()?.state;
+        let own = gravest(session, |out| start.ranchers.over(state).judge_start(state, out));
+        own.into_iter().chain(remarks.into_iter().filter(|it| it.cluster.is_some())).min_by_key(|it| it.severity)
     }
 
     fn submit(&self, cluster: Cluster, cx: &mut Context) {
         let name = cluster.name.clone();
-        match self.0 {
+        match self.index {
             Some(index) => cx.edit(&Edit::Replace(index, cluster), format!("Changed {name}.")),
             None => cx.edit(&Edit::Add(cluster), format!("Added {name}. Press a to add another, or 3 for the plan.")),
         }
@@ -243,8 +259,12 @@ impl Subject for GoalForm {
         let goal = draft.clone().with(Key::Goal, draft.get(Key::Within).map(|_| GoalName::Supported)).goal()?;
         let goal = goal.ok_or_else(|| Key::ToRancher.fault(InputError::new("fill in one of the fields")))?;
         let start = Roll::call(session.catalog, session.estate(), session.as_of()).start;
-        let outcome = require_ahead(&start, session.estate(), &goal);
-        outcome.map(|()| goal).map_err(|error| named.unwrap_or(Key::Within).fault(error))
+        let Err(error) = require_ahead(&start, session.estate(), &goal) else { return Ok(goal) };
+        let is_to_blame = |&key: &Key| {
+            let alone = Draft::default().with(key, draft.get(key)).goal().ok().flatten();
+            alone.is_some_and(|goal| require_ahead(&start, session.estate(), &goal).as_ref() == Err(&error))
+        };
+        Err(Key::TARGETS.iter().copied().find(is_to_blame).or(named).unwrap_or(Key::Within).fault(error))
     }
 
     fn submit(&self, goal: Goal, cx: &mut Context) {

@@ -44,7 +44,11 @@ pub fn goal(session: &Session) -> Picker {
 
 pub fn route(plan: &Plan) -> Picker {
     let item = |it: &RouteSummary| {
-        (it.route.to_string(), format!("{}: {}, {}", it.route.in_words(), count(it.steps, "step"), it.verdict))
+        let (steps, apis) = (count(it.steps, "step"), count(it.removals_at_once, "API"));
+        (
+            it.route.to_string(),
+            format!("{}, {steps} ({} disruptive), {apis} lost at once", it.verdict, it.disruptive_steps),
+        )
     };
     let routes: Vec<_> = plan.routes.iter().map(|summary| summary.route).collect();
     let selected = routes.iter().position(|&route| route == plan.route).unwrap_or_default();

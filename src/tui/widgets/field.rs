@@ -38,6 +38,11 @@ impl Field {
         *self = Self::offering(self.text());
     }
 
+    /// Accepts the offer, so that typing goes on after it.
+    pub fn keep(&mut self) {
+        self.is_offer = false;
+    }
+
     pub fn is_offer(&self) -> bool {
         self.is_offer
     }

@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use self::table::{Entry, HEADINGS, Order, SUPPORT};
-use crate::estate::{Draft, Edit, Key};
+use crate::estate::{Draft, Edit};
 use crate::finding::Severity;
 use crate::text::count;
 use crate::tui::context::{Context, Stamp};
@@ -120,7 +120,7 @@ impl Keyed for Clusters {
             (Action::Edit, Some(Some((index, cluster)))) => cx.open(forms::cluster(index, cluster)),
             (Action::Copy, Some(None)) => cx.say("An estate has one Rancher."),
             (Action::Copy, Some(Some((_, cluster)))) => {
-                cx.open(forms::new_cluster(Draft::from(cluster).with(Key::Local, None::<&str>), &cx.session));
+                cx.open(forms::copy(cluster, &cx.session));
             }
             (Action::Delete, Some(None)) if estate.rancher.is_none() => {}
             (Action::Delete, Some(None)) => cx.edit(&Edit::Rancher(None), "Deleted Rancher. Press u to undo."),

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use ratatui::style::Style;
 
-use crate::estate::{Cluster, Successor, UNKNOWN};
+use crate::estate::{Cluster, Draft, Key, Successor, UNKNOWN};
 use crate::finding::{Finding, Rule, Severity};
 use crate::matrix::Mark;
 use crate::rules::{Ending, LeftOut, Objections, Role, Rules, State, Weight};
@@ -88,7 +88,7 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
         known(cluster.version.as_ref().map(Version::to_string)),
         String::new(),
         role.into(),
-        known(cluster.windows.as_ref().map(|releases| join(releases, ","))),
+        known(cluster.all_windows().map(|releases| join(releases, ","))),
         cluster.hold.map(|hold| hold.to_string()).unwrap_or_default(),
     ];
     let mut entry = match state {
@@ -105,6 +105,7 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
     };
     let migration = |it: &Successor| format!("Its successor, RKE2 {}, is at the stage `{}`.", it.version, it.stage);
     entry.facts.splice(..0, cluster.successor.as_ref().map(migration));
+    entry.facts.extend(Draft::from(cluster).get(Key::Addons).map(|addons| format!("Its add-ons: {addons}.")));
     Entry { cluster: Some(index), version: cluster.version.clone(), ..entry }
 }
 

@@ -1,6 +1,5 @@
 //! A grid with fixed headers, which scrolls both ways.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::iter::once;
 
@@ -14,6 +13,7 @@ use crate::matrix::{Cell, Grid, Mark, Row};
 use crate::tui::keys::Motion;
 use crate::tui::theme;
 use crate::tui::widgets::{self, Cursor, Lines};
+use crate::version::Version;
 
 /// A row of the grid, or one of its patches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,9 +86,14 @@ impl Sheet {
     fn list_rows(&mut self) {
         let is_named = |row: &Row| {
             let label = row.label.to_lowercase();
+            // A version is looked for in its own row, and not in every row that mentions it.
+            let is_named_by_words = row.label.starts_with(char::is_alphabetic) && row.label.parse::<Version>().is_err();
             let starts_with =
                 |word: &String| label.split([' ', '-']).any(|part| part.trim_start_matches('v').starts_with(word));
-            self.row_words.iter().any(|word| label.starts_with(word) || starts_with(word))
+            let is_in_cell = |word: &String| {
+                is_named_by_words && row.cells.iter().any(|cell| cell.text.to_lowercase().contains(word))
+            };
+            self.row_words.iter().any(|word| label.starts_with(word) || starts_with(word) || is_in_cell(word))
         };
         self.places.clear();
         for (index, row) in self.grid.rows.iter().enumerate() {
@@ -106,9 +111,11 @@ impl Sheet {
     /// On the user's own cluster, or else on the newest of the best cells.
     fn start_somewhere_useful(&mut self) {
         let spots = (0..self.places.len()).flat_map(|row| (0..self.columns.len()).map(move |column| (row, column)));
+        let has_versions_across = self.grid.columns.iter().all(|name| name.starts_with(|it: char| it.is_ascii_digit()));
         let rank = |&(row, column): &(usize, usize)| {
             let cell = &self.row(self.places[row]).cells[self.columns[column]];
-            (cell.clusters.is_empty(), cell.mark.is_none(), cell.mark, row, Reverse(column))
+            let from_best_end = if has_versions_across { self.columns.len() - column } else { column };
+            (cell.clusters.is_empty(), cell.mark.is_none(), cell.mark, row, from_best_end)
         };
         (self.rows.index, self.column) = spots.min_by_key(rank).unwrap_or_default();
     }

@@ -201,7 +201,7 @@ impl Keyed for Steps {
             },
             (_, Err(_), _) => cx.say("There is no plan yet."),
             (Action::Route, Ok(plan), _) if plan.routes.is_empty() => {
-                cx.say("No cluster has yet to choose its way off RKE1.")
+                cx.say("There is no route to choose: no cluster is about to leave RKE1.")
             }
             (Action::Route, Ok(plan), _) | (Action::Open, Ok(plan), Row::Routes) => cx.open(pickers::route(plan)),
             (Action::Export, ..) => cx.open(prompts::export()),

@@ -116,7 +116,7 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
         return match row {
             Row::Heading(heading) => Line::styled(heading.clone(), theme::ACCENT),
             Row::Routes => Line::from(format!("⇄ Route: {}, of {}", plan.route, plan.routes.len())),
-            _ => tally(remarks),
+            _ => tally(remarks, width),
         };
     };
     let (subject, is_like) = match row {
@@ -173,13 +173,13 @@ fn wordings(step: &Step, is_like: bool) -> [String; 2] {
 }
 
 /// `! Read first: 3 warnings, 1 note`.
-fn tally(remarks: &Remarks) -> Line<'static> {
+fn tally(remarks: &Remarks, width: usize) -> Line<'static> {
     let runs = remarks.general().chunk_by(|a, b| a.finding.severity == b.finding.severity);
     let counts: Vec<String> = runs.map(|run| count(run.len(), &run[0].finding.severity.to_string())).collect();
     match remarks.general().first() {
         Some(gravest) => Line::from(vec![
             theme::severity(gravest.finding.severity),
-            format!("Read first: {}", counts.join(", ")).into(),
+            widgets::fit(&format!("Read first: {}", counts.join(", ")), width.saturating_sub(2)).into(),
         ]),
         None => Line::from("Nothing to warn of"),
     }
