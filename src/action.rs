@@ -1,10 +1,25 @@
 //! The kinds of step.
 
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumIter, EnumString, IntoEnumIterator, VariantNames};
 
 /// What a step does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumIter,
+    EnumString,
+    VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
@@ -42,6 +57,10 @@ pub enum Action {
 }
 
 impl Action {
+    pub(crate) fn disruptive() -> impl Iterator<Item = Self> {
+        Self::iter().filter(|action| action.is_disruptive())
+    }
+
     /// Whether it restarts or moves something that users depend on.
     pub fn is_disruptive(self) -> bool {
         matches!(

@@ -210,6 +210,7 @@ pub enum Rule {
     Hold,
     Goal,
     Route,
+    Deadline,
     UnknownVersion,
     NotPlanned,
 }
@@ -221,6 +222,9 @@ impl Rule {
             Self::Hold => Some("A cluster does not pass its hold."),
             Self::Goal => Some("The steps reach the goal, and do not pass a version that it names."),
             Self::Route => Some("A cluster leaves RKE1 by the route and at the overlap that were chosen."),
+            Self::Deadline => {
+                Some("The schedule puts a step before the end of life or forced upgrade that it escapes.")
+            }
             Self::UnknownVersion => Some("A version that the catalog lacks is neither supported nor wrong."),
             Self::NotPlanned => Some("What the estate says too little about is named, and left out."),
             _ => None,

@@ -51,12 +51,14 @@ pub use chrono::NaiveDate;
 pub use cli::main;
 pub use error::InputError;
 pub use estate::{
-    Addon, CloudProvider, Cluster, Cni, Datastore, Estate, Ingress, Install, Intent, Managed, MigrationStage, Node,
-    NodeOs, NodeRole, Rancher, Side, Successor, UpgradeWith,
+    Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Environment, Estate, Ingress, Install, Intent,
+    Managed, MigrationStage, Node, NodeOs, NodeRole, Pace, Rancher, RancherAccess, Side, Successor, UpgradeWith,
 };
 pub use finding::{Breach, Confidence, Finding, Reason, Remedy, RemedyKind, Severity};
 pub use goal::{Goal, Route, Targets};
-pub use plan::{NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Step, Verdict, plan};
+pub use plan::{
+    NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Schedule, Step, Verdict, Window, plan,
+};
 #[doc(hidden)]
 pub use tui::{App, Effect};
 pub use version::{Distribution, Minor, Version, WindowsRelease};

@@ -14,6 +14,9 @@ use crate::version::{Minor, Span, Version};
 pub struct AddonName {
     pub name: String,
     pub title: String,
+    pub repository: Option<String>,
+    #[serde(default)]
+    pub irreversible: bool,
     #[serde(default)]
     pub tool: bool,
 }
@@ -31,6 +34,7 @@ pub struct AddonLine {
     #[serde(default)]
     pub skipping: Skipping,
     pub chart: Option<String>,
+    pub repository: Option<String>,
     pub image: Option<String>,
     #[serde(flatten)]
     pub basis: Basis,

@@ -29,6 +29,8 @@ pub struct Gate {
     pub quiet: bool,
     #[serde(default)]
     pub moves_nodes: bool,
+    #[serde(default)]
+    pub irreversible: bool,
     pub strength: Strength,
     pub title: String,
     pub text: String,

@@ -3,6 +3,7 @@
 mod addons;
 mod apis;
 mod clouds;
+mod commands;
 mod gates;
 mod harvester;
 mod lifetime;
@@ -22,6 +23,7 @@ use serde::Deserialize;
 pub use self::addons::*;
 pub use self::apis::*;
 pub use self::clouds::*;
+pub use self::commands::*;
 pub use self::gates::*;
 pub use self::harvester::*;
 pub use self::lifetime::*;
@@ -72,6 +74,8 @@ pub(crate) struct Tables {
     pub rules: Vec<RuleSource>,
     pub dead_ends: Vec<DeadEnd>,
     pub gates: Vec<Gate>,
+    pub quirks: Vec<Quirk>,
+    pub rke_binaries: Vec<RkeBinary>,
 }
 
 impl Tables {
@@ -94,6 +98,7 @@ impl Tables {
         extend!(sources rancher_lines rancher_releases ranges releases etcd_stops kubernetes distribution_ends);
         extend!(distribution_lines clouds cloud_prices cloud_minors windows_releases windows_support windows_images);
         extend!(companions skews addons addon_lines harvester_releases api_removals rules dead_ends gates);
+        extend!(quirks rke_binaries);
     }
 
     /// Lookups are binary searches, so no file has to keep its rows in order.
@@ -121,7 +126,7 @@ pub struct Catalog {
 impl Catalog {
     /// The name and text of each file in `data/`.
     #[doc(hidden)]
-    pub const FILES: [(&str, &str); 14] = embed!(
+    pub const FILES: [(&str, &str); 15] = embed!(
         "catalog.toml",
         "rules.toml",
         "rancher.toml",
@@ -135,7 +140,8 @@ impl Catalog {
         "addons.toml",
         "harvester.toml",
         "apis.toml",
-        "gates.toml"
+        "gates.toml",
+        "commands.toml"
     );
 
     /// Loads the catalog that is built into the program.

@@ -197,6 +197,12 @@ impl Catalog {
         for row in &self.tables.dead_ends {
             faults.row(self, &format!("dead end of {}", row.distribution), &row.basis, &[]);
         }
+        for row in &self.tables.quirks {
+            faults.row(self, &format!("quirk {} at {}", row.id, row.at), &row.basis, &[]);
+        }
+        for row in &self.tables.rke_binaries {
+            faults.row(self, &format!("rke for {}", row.kubernetes), &row.basis, &[]);
+        }
         for row in &self.tables.skews {
             faults.row(self, &format!("skew of {:?} {}", row.distributions, row.kubernetes), &row.basis, &[]);
         }

@@ -27,9 +27,13 @@ impl Output {
     }
 
     pub fn format(&self) -> Result<Format, InputError> {
+        self.format_or(Format::Text)
+    }
+
+    pub fn format_or(&self, default: Format) -> Result<Format, InputError> {
         match &self.format {
             Some(word) => choose("format", word).map_err(|error| error.origin("--format")),
-            None => Ok(self.file().and_then(Format::of).unwrap_or(Format::Text)),
+            None => Ok(self.file().and_then(Format::of).unwrap_or(default)),
         }
     }
 

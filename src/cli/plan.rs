@@ -11,7 +11,8 @@ use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::estate::{Draft, Estate, Key, Roster};
 use crate::plan::{PlanOptions, Verdict, plan};
-use crate::report;
+use crate::report::runbook::{self, Part};
+use crate::report::{self, Format};
 use crate::text::quoted;
 
 #[derive(Args)]
@@ -29,10 +30,15 @@ pub struct Arguments {
     /// Print one line for each step, without reasons (text only)
     #[arg(long)]
     brief: bool,
+    /// Write only the part of this cluster, or of rancher, as a runbook; it repeats
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     #[command(flatten)]
     flags: EstateFlags,
     #[command(flatten)]
     goal: GoalFlags,
+    #[command(flatten)]
+    pace: PaceFlags,
     #[command(flatten)]
     output: Output,
 }
@@ -57,8 +63,28 @@ struct EstateFlags {
     cluster: Vec<String>,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "The schedule")]
+struct PaceFlags {
+    /// The day of the first maintenance window
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    start: Option<String>,
+    /// How long a window lasts [default: 4]
+    #[arg(long, value_name = "HOURS")]
+    window: Option<String>,
+    /// How long to wait after a disruptive step [default: 7]
+    #[arg(long, value_name = "DAYS")]
+    soak: Option<String>,
+    /// How long a kind of step takes, as in upgrade-cluster=120; it repeats
+    #[arg(long, value_name = "ACTION=MINUTES")]
+    minutes: Vec<String>,
+}
+
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
-    let format = arguments.output.format()?;
+    let format = arguments.output.format_or(if arguments.only.is_empty() { Format::Text } else { Format::Markdown })?;
+    if format != Format::Markdown && !arguments.only.is_empty() {
+        return Err(InputError::new("only a runbook has parts").help("write Markdown").origin("--only").into());
+    }
     let mut estate = match &arguments.estate {
         Some(path) => read_estate(path, catalog)?,
         None => arguments.flags.estate(catalog)?,
@@ -77,9 +103,14 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         rancher.edition = choose("edition", word).map_err(|error| error.origin("--edition"))?;
     }
     arguments.goal.choose_routes(&mut estate)?;
+    estate.pace = estate.pace.overridden_by(&arguments.pace.draft()).map_err(in_flag)?;
+    let part = Part::named(&arguments.only, &estate).map_err(|error| error.origin("--only"))?;
     let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
     let plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
-    let result = report::plan(&plan, format, arguments.output.prose_layout(arguments.brief));
+    let result = match arguments.only.is_empty() {
+        true => report::plan(catalog, &plan, format, arguments.output.prose_layout(arguments.brief)),
+        false => runbook::whole(catalog, &plan, Some(&part)),
+    };
     arguments.output.deliver(&result, &arguments.estate)?;
     Ok(if plan.verdict == Verdict::Blocked { Answer::No } else { Answer::Done })
 }
@@ -105,5 +136,14 @@ impl EstateFlags {
             roster.enter(&draft, catalog).map_err(|fault| in_spec(fault.error))
         });
         Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, ..estate })
+    }
+}
+
+impl PaceFlags {
+    fn draft(&self) -> Draft {
+        (Draft::default().with(Key::Start, self.start.as_ref()))
+            .with(Key::Window, self.window.as_ref())
+            .with(Key::Soak, self.soak.as_ref())
+            .with(Key::Minutes, Some(self.minutes.join("\n")))
     }
 }

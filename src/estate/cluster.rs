@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
-use super::{CloudProvider, Cni, Datastore, Ingress, Node, Side, UNKNOWN, UpgradeWith};
+use super::{CloudProvider, ClusterAccess, Cni, Datastore, Environment, Ingress, Node, Side, UNKNOWN, UpgradeWith};
 use crate::goal::Route;
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
@@ -60,6 +60,12 @@ pub struct Cluster {
     /// The minor at which it is to leave RKE1, in place of the plan's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overlap: Option<Minor>,
+    /// What it is for. If that is not stated, it counts as production.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
+    /// The names by which commands reach it.
+    #[serde(flatten)]
+    pub access: ClusterAccess,
     /// By their names in the catalog.
     pub addons: BTreeMap<String, Addon>,
     /// Oldest first.

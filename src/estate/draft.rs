@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use strum::{Display, EnumString, VariantNames};
 
+use super::access::argument;
 use super::values::{
     addon_lines, addons, cluster_version, days, harvester_target, hold, kubernetes_minor, name, node_os, node_version,
     or_unknown, overlap, rancher_target, rancher_version, roles, windows, windows_target, yes_or_no,
 };
-use super::{Addon, Cluster, FieldError, Intent, Key, Managed, Node, Rancher, Side, Successor, UNKNOWN};
+use super::{
+    Addon, Cluster, ClusterAccess, FieldError, Intent, Key, Managed, Node, Rancher, RancherAccess, Side, Successor,
+    UNKNOWN,
+};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::goal::{Goal, Targets};
@@ -81,6 +85,7 @@ impl Draft {
             edition: self.word(Key::Edition)?.unwrap_or_default(),
             install: self.word(Key::Install)?.unwrap_or_default(),
             airgap: self.flag(Key::Airgap)?,
+            access: RancherAccess::read(self)?,
         })
     }
 
@@ -107,6 +112,8 @@ impl Draft {
             route: self.word(Key::Route)?,
             overlap: self.optional(Key::Overlap, |text| overlap(text, distribution, version.as_ref()))?,
             addons: self.optional(Key::Addons, addons)?.unwrap_or_default(),
+            environment: self.fact(Key::Environment)?,
+            access: ClusterAccess::read(self)?,
             nodes: Vec::new(),
             successor: None,
             version,
@@ -143,8 +150,8 @@ impl Draft {
     pub fn addon(&self) -> Result<Addon, FieldError> {
         Ok(Addon {
             version: self.required(Key::Version, "1.5.1", or_unknown(str::parse))?,
-            release: self.optional(Key::Release, name)?,
-            namespace: self.optional(Key::Namespace, name)?,
+            release: self.optional(Key::Release, argument)?,
+            namespace: self.optional(Key::Namespace, argument)?,
         })
     }
 
@@ -202,7 +209,7 @@ impl Draft {
 
 impl From<&Rancher> for Draft {
     fn from(rancher: &Rancher) -> Self {
-        (Self::default().with(Key::Version, Some(&rancher.version)))
+        (rancher.access.write(Self::default()).with(Key::Version, Some(&rancher.version)))
             .with(Key::Edition, Some(rancher.edition))
             .with(Key::Install, Some(rancher.install))
             .with(Key::Airgap, rancher.airgap.then_some("yes"))
@@ -213,7 +220,8 @@ impl From<&Cluster> for Draft {
     fn from(cluster: &Cluster) -> Self {
         let windows = |releases: &Vec<_>| join(releases, ", ");
         let known = |version: &Option<Version>| version.as_ref().map_or(UNKNOWN.into(), Version::to_string);
-        (Self::default().with(Key::Name, Some(&cluster.name)))
+        (cluster.access.write(Self::default()).with(Key::Name, Some(&cluster.name)))
+            .with(Key::Environment, cluster.environment)
             .with(Key::Distribution, Some(cluster.distribution.map_or(UNKNOWN, Distribution::key)))
             .with(Key::Version, Some(known(&cluster.version)))
             .with(Key::Local, if cluster.local { Some("yes") } else { cluster.is_named_local().then_some("no") })
@@ -231,6 +239,14 @@ impl From<&Cluster> for Draft {
             .with(Key::Route, cluster.route)
             .with(Key::Overlap, cluster.overlap)
             .with(Key::Addons, Some(pairs(cluster.addons.iter().map(|(name, it)| (name, known(&it.version))))))
+    }
+}
+
+impl From<&Successor> for Draft {
+    fn from(successor: &Successor) -> Self {
+        (Self::default().with(Key::Version, Some(&successor.version)))
+            .with(Key::Windows, Some(join(&successor.windows, ", ")))
+            .with(Key::Stage, Some(successor.stage))
     }
 }
 

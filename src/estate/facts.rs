@@ -99,3 +99,22 @@ pub enum Ingress {
     /// It has none.
     None,
 }
+
+/// What a cluster is for. Each takes a change before the next.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display, EnumString, VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Environment {
+    /// Development or test.
+    #[strum(to_string = "development", serialize = "dev", serialize = "test")]
+    Development,
+    /// Staging.
+    #[strum(to_string = "staging", serialize = "stage")]
+    Staging,
+    /// Production.
+    #[default]
+    #[strum(to_string = "production", serialize = "prod")]
+    Production,
+}

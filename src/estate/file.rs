@@ -13,7 +13,7 @@ use crate::version::Distribution;
 
 type Place = Option<Range<usize>>;
 
-const SECTIONS: [&str; 5] = ["format", "rancher", "new_rancher", "cluster", "plan"];
+const SECTIONS: [&str; 6] = ["format", "rancher", "new_rancher", "cluster", "plan", "schedule"];
 const SUCCESSOR: &str = "successor";
 const NODE: &str = "node";
 
@@ -87,6 +87,10 @@ impl Reader<'_> {
         if let Some((_, item)) = find(root, "plan") {
             let section = self.section(self.table(item, "[plan]")?, item.span(), Key::PLAN, &[])?;
             estate.intent = section.draft.intent().map_err(|fault| self.locate(&section, fault))?;
+        }
+        if let Some((_, item)) = find(root, "schedule") {
+            let section = self.section(self.table(item, "[schedule]")?, item.span(), Key::SCHEDULE, &[])?;
+            estate.pace = estate.pace.overridden_by(&section.draft).map_err(|fault| self.locate(&section, fault))?;
         }
         Ok(estate)
     }
@@ -217,7 +221,7 @@ impl Reader<'_> {
             let Some(&key) = keys.iter().find(|key| key.is(word)) else { continue };
             let lines: Result<Vec<String>, InputError> = match (key, item.as_array(), item.as_table_like()) {
                 (Key::Addons, _, Some(_)) => continue,
-                (Key::ToAddon, _, Some(lines)) => {
+                (Key::ToAddon | Key::Minutes, _, Some(lines)) => {
                     lines.iter().map(|(name, line)| Ok(format!("{name}={}", self.one_value(name, line)?))).collect()
                 }
                 (_, Some(values), _) if key.is_list() => {
@@ -240,7 +244,7 @@ impl Reader<'_> {
         let written = || value.span().and_then(|span| self.text.get(span)).unwrap_or_default();
         match value {
             Value::String(text) => Ok(text.value().clone()),
-            Value::Integer(_) | Value::Boolean(_) => Ok(written().into()),
+            Value::Integer(_) | Value::Boolean(_) | Value::Datetime(_) => Ok(written().into()),
             Value::Float(number) => {
                 let cause =
                     format!("without quotes, TOML reads {} as the number {}", quoted(written()), number.value());

@@ -37,6 +37,22 @@ pub enum Key {
     Kernel,
     Runtime,
     Stage,
+    Environment,
+    Context,
+    Id,
+    NewContext,
+    NewId,
+    RkeConfig,
+    CloudName,
+    Region,
+    ResourceGroup,
+    Project,
+    Container,
+    Registry,
+    Start,
+    Window,
+    Soak,
+    Minutes,
     Goal,
     ToRancher,
     ToKubernetes,
@@ -50,7 +66,17 @@ pub enum Key {
 }
 
 impl Key {
-    pub const RANCHER: &[Self] = &[Self::Version, Self::Edition, Self::Install, Self::Airgap];
+    pub const RANCHER: &[Self] = &[
+        Self::Version,
+        Self::Edition,
+        Self::Install,
+        Self::Airgap,
+        Self::Context,
+        Self::Release,
+        Self::Namespace,
+        Self::Container,
+        Self::Registry,
+    ];
     pub const CLUSTER: &[Self] = &[
         Self::Name,
         Self::Distribution,
@@ -70,6 +96,16 @@ impl Key {
         Self::Route,
         Self::Overlap,
         Self::Addons,
+        Self::Environment,
+        Self::Context,
+        Self::Id,
+        Self::NewContext,
+        Self::NewId,
+        Self::RkeConfig,
+        Self::CloudName,
+        Self::Region,
+        Self::ResourceGroup,
+        Self::Project,
     ];
     pub const NODE: &[Self] = &[
         Self::Name,
@@ -85,6 +121,7 @@ impl Key {
         Self::Runtime,
     ];
     pub const ADDON: &[Self] = &[Self::Version, Self::Release, Self::Namespace];
+    pub const SCHEDULE: &[Self] = &[Self::Start, Self::Window, Self::Soak, Self::Minutes];
     pub const SUCCESSOR: &[Self] = &[Self::Version, Self::Windows, Self::Stage];
     pub const TARGETS: &[Self] =
         &[Self::ToRancher, Self::ToKubernetes, Self::ToWindows, Self::ToHarvester, Self::ToAddon];
@@ -112,7 +149,7 @@ impl Key {
 
     /// Whether a file may give it as an array.
     pub fn is_list(self) -> bool {
-        matches!(self, Self::Windows | Self::Done | Self::Roles | Self::Addons | Self::ToAddon)
+        matches!(self, Self::Windows | Self::Done | Self::Roles | Self::Addons | Self::ToAddon | Self::Minutes)
     }
 
     /// Whether `word` spells this key, in any letter case and with `-` for `_`.

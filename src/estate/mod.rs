@@ -1,5 +1,6 @@
 //! The user's Rancher and clusters.
 
+mod access;
 mod cluster;
 mod draft;
 mod edit;
@@ -7,6 +8,7 @@ mod facts;
 mod file;
 mod key;
 mod node;
+mod pace;
 mod roster;
 mod spec;
 mod values;
@@ -16,12 +18,14 @@ use std::path::Path;
 use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
+pub use self::access::{ClusterAccess, RancherAccess};
 pub use self::cluster::{Addon, Cluster, Managed, MigrationStage, Successor};
 pub(crate) use self::draft::{Draft, GoalName};
 pub(crate) use self::edit::Edit;
-pub use self::facts::{CloudProvider, Cni, Datastore, Ingress, UpgradeWith};
+pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, UpgradeWith};
 pub(crate) use self::key::{FieldError, Key};
 pub use self::node::{Node, NodeOs, NodeRole};
+pub use self::pace::Pace;
 pub(crate) use self::roster::Roster;
 pub(crate) use self::values::{addon_name, kubernetes_minor, overlap, rancher_version};
 use crate::catalog::{Catalog, Edition};
@@ -52,6 +56,9 @@ pub struct Estate {
     /// The `[plan]` table.
     #[serde(rename = "plan")]
     pub intent: Intent,
+    /// The `[schedule]` table.
+    #[serde(rename = "schedule")]
+    pub pace: Pace,
 }
 
 /// A Rancher server.
@@ -66,6 +73,9 @@ pub struct Rancher {
     pub install: Install,
     /// Whether it is in a closed network.
     pub airgap: bool,
+    /// The names by which commands reach it.
+    #[serde(flatten)]
+    pub access: RancherAccess,
 }
 
 /// One of two Ranchers.

@@ -183,7 +183,11 @@ pub fn addon_name(text: &str) -> Result<String, InputError> {
 }
 
 /// Reads `NAME=VALUE`, with `:` or a space for `=`, any number of times.
-fn pairs<T>(text: &str, read: impl Fn(&str) -> Result<T, InputError>) -> Result<BTreeMap<String, T>, InputError> {
+pub fn pairs<T>(
+    text: &str,
+    example: &str,
+    read: impl Fn(&str) -> Result<T, InputError>,
+) -> Result<BTreeMap<String, T>, InputError> {
     let mut pairs = BTreeMap::new();
     for pair in text
         .split([',', ';', '\n'])
@@ -191,7 +195,7 @@ fn pairs<T>(text: &str, read: impl Fn(&str) -> Result<T, InputError>) -> Result<
         .filter(|pair| !pair.is_empty() && !pair.eq_ignore_ascii_case("none"))
     {
         let (name, value) = pair.split_once(['=', ':']).or_else(|| pair.rsplit_once(' ')).ok_or_else(|| {
-            InputError::new(format!("{} has no version", quoted(pair))).help("write it like longhorn=1.6")
+            InputError::new(format!("{} has no value", quoted(pair))).help(format!("write it like {example}"))
         })?;
         if pairs.insert(addon_name(name)?, read(value.trim())?).is_some() {
             return Err(InputError::new(format!("{} is given twice", quoted(name.trim()))).help("give it once"));
@@ -201,9 +205,9 @@ fn pairs<T>(text: &str, read: impl Fn(&str) -> Result<T, InputError>) -> Result<
 }
 
 pub fn addons(text: &str) -> Result<BTreeMap<String, Addon>, InputError> {
-    pairs(text, |version| Ok(Addon { version: or_unknown(str::parse)(version)?, ..Addon::default() }))
+    pairs(text, "longhorn=1.5.3", |version| Ok(Addon { version: or_unknown(str::parse)(version)?, ..Addon::default() }))
 }
 
 pub fn addon_lines(text: &str) -> Result<BTreeMap<String, Minor>, InputError> {
-    pairs(text, str::parse)
+    pairs(text, "longhorn=1.6", str::parse)
 }

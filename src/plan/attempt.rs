@@ -3,7 +3,9 @@
 use chrono::NaiveDate;
 
 use super::search::Way;
-use super::{Aim, FORMAT, Plan, PlanError, Roll, Verdict, Verifier, addons, require_ahead, sequence, takeover};
+use super::{
+    Aim, FORMAT, Plan, PlanError, Roll, Schedule, Verdict, Verifier, addons, require_ahead, sequence, takeover,
+};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
@@ -68,6 +70,7 @@ impl Request<'_> {
             start: estate.clone(),
             overlaps: way.overlaps,
             steps: way.steps,
+            schedule: Schedule::default(),
             not_planned,
             findings,
             shortfall: judgment.shortfall,

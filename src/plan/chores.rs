@@ -16,8 +16,6 @@ use crate::version::{Version, WindowsRelease};
 #[derive(Debug, Clone)]
 pub struct Chore {
     pub step: Step,
-    /// Whether it comes after the step that it serves.
-    pub follows: bool,
     /// Whether it is only a note on that step.
     pub is_quiet: bool,
     pub strength: Strength,
@@ -96,9 +94,17 @@ fn chore(catalog: &Catalog, occasion: &Occasion, gate: &Gate, check: bool) -> Ch
         (Some(Each::Step), step, Some(addon)) => step.keyed_by(addon).keyed_by(to),
         (Some(Each::Step), step, None) => step.keyed_by(to),
     };
-    let step = Step { rule: Some(gate.id.clone()), addon: guarded.addon.clone(), check, ..step };
+    let step = Step {
+        rule: Some(gate.id.clone()),
+        addon: guarded.addon.clone(),
+        windows: guarded.windows.clone(),
+        check,
+        follows: gate.after,
+        irreversible: gate.irreversible,
+        ..step
+    };
     let step = step.given_to(guarded.cluster.as_deref(), guarded.side());
-    Chore { step, follows: gate.after, is_quiet: gate.quiet && check, strength: gate.strength }
+    Chore { step, is_quiet: gate.quiet && check, strength: gate.strength }
 }
 
 fn filled(catalog: &Catalog, text: &str, to: &Version, addon: Option<&str>) -> String {
@@ -128,7 +134,7 @@ fn rebuilds(position: &Position, step: &Step) -> Vec<Chore> {
     };
     let steps = built_for.iter().filter_map(|from| rebuild(position.ranchers.old.catalog, from, hosts));
     let steps = steps.map(|chore| chore.given_to(step.cluster.as_deref(), step.side()));
-    steps.map(|step| Chore { step, follows: false, is_quiet: false, strength: Strength::Hard }).collect()
+    steps.map(|step| Chore { step, is_quiet: false, strength: Strength::Hard }).collect()
 }
 
 /// The step for images that were built for `from` and run on none of `hosts`.

@@ -26,6 +26,7 @@ impl<'o, 'a> Occasion<'o, 'a> {
             Effect::Cluster(Move::Upgrade(to)) => (running(), to.clone()),
             Effect::Cluster(Move::LevelNodes) => (member?.state.lag.map(Version::from).or(running()), running()?),
             Effect::Cluster(Move::Provision { version, .. }) => (None, version.clone()),
+            Effect::Cluster(Move::RestoreRancher) => (None, position.ranchers.of(step.side()).rancher.clone()?),
             Effect::Addon(name, line) => (member?.addon(name).map(|row| row.line.into()), (*line).into()),
             _ => return None,
         };

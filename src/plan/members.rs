@@ -67,6 +67,7 @@ impl<'a> Roll<'a> {
                 Err(LeftOut::Embedded) => {}
             }
         }
+        members.sort_by_key(|member| member.cluster.environment.unwrap_or_default());
         let old = &ranchers.old;
         let has_local = estate.clusters.iter().any(|cluster| cluster.local && cluster.rancher == Side::Old);
         if old.rancher.is_some() && old.install == Install::Helm && !old.is_first_generation() && !has_local {

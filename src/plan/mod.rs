@@ -6,6 +6,7 @@ mod attempt;
 mod chain;
 mod chores;
 mod dead_end;
+mod deadlines;
 mod gates;
 mod goals;
 mod graph;
@@ -15,8 +16,10 @@ mod narrate;
 mod obstacles;
 mod path;
 mod position;
+pub(crate) mod progress;
 mod remedies;
 mod routes;
+mod schedule;
 mod search;
 mod sequence;
 mod step;
@@ -33,6 +36,7 @@ pub(crate) use self::goals::require_ahead;
 pub(crate) use self::members::{Member, Roll};
 pub(crate) use self::position::Position;
 pub use self::routes::RouteSummary;
+pub use self::schedule::{Schedule, Window};
 pub(crate) use self::step::Effect;
 pub use self::step::{RemovedApi, Step};
 pub(crate) use self::verify::Verifier;
@@ -94,6 +98,8 @@ pub struct Plan {
     pub overlaps: Vec<Overlap>,
     /// One valid order.
     pub steps: Vec<Step>,
+    /// The maintenance windows that the steps fall into.
+    pub schedule: Schedule,
     /// The clusters that it leaves out.
     pub not_planned: Vec<NotPlanned>,
     /// The gravest first. The errors of a blocked plan are its causes.
@@ -166,5 +172,7 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
     if plan.verdict == Verdict::Blocked {
         remedies::find(&request, &mut plan);
     }
+    schedule::lay_out(&mut plan);
+    deadlines::warn(catalog, &mut plan);
     Ok(plan)
 }

@@ -15,13 +15,18 @@ pub struct Position<'a> {
     pub members: Vec<Member<'a>>,
     /// The clusters that are not planned.
     pub left_out: Vec<&'a Cluster>,
+    /// Whether any cluster has Windows nodes, which no step changes.
+    pub has_windows: bool,
+    locals: Vec<usize>,
     indices: Rc<HashMap<&'a str, usize>>,
 }
 
 impl<'a> Position<'a> {
     pub fn new(ranchers: Ranchers<'a>, members: Vec<Member<'a>>, left_out: Vec<&'a Cluster>) -> Self {
         let indices = Rc::new(members.iter().enumerate().map(|(index, member)| (member.name(), index)).collect());
-        Self { ranchers, is_old_retired: false, members, left_out, indices }
+        let locals = (0..members.len()).filter(|&index| members[index].is_local()).collect();
+        let has_windows = members.iter().any(|member| member.state.has_windows());
+        Self { ranchers, is_old_retired: false, members, left_out, has_windows, locals, indices }
     }
 
     pub fn member(&self, name: &str) -> Option<&Member<'a>> {
@@ -34,7 +39,11 @@ impl<'a> Position<'a> {
     }
 
     pub fn local(&self, side: Side) -> Option<&Member<'a>> {
-        self.members.iter().find(|member| member.is_local() && member.state.side == side)
+        self.locals.iter().map(|&index| &self.members[index]).find(|member| member.state.side == side)
+    }
+
+    pub fn is_running(&self, side: Side) -> bool {
+        self.ranchers.of(side).rancher.is_some() && !(side == Side::Old && self.is_old_retired)
     }
 
     /// Whether it was retired with the old Rancher.

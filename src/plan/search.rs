@@ -111,7 +111,7 @@ fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
     Some(Overlap { cluster: String::new(), minor, rke1, rke2, alternatives })
 }
 
-/// At each stop the local cluster moves first, then those outside the rules, then the others, and then Rancher.
+/// At each stop the local cluster moves first, then each environment with those outside the rules ahead, and then Rancher.
 fn merge(graph: &Graph, stops: &[StopId], travellers: Vec<(&Member, &Kind)>) -> Vec<Step> {
     let has_local = travellers.iter().any(|(member, _)| member.is_local());
     let mut steps = Vec::new();
@@ -119,7 +119,9 @@ fn merge(graph: &Graph, stops: &[StopId], travellers: Vec<(&Member, &Kind)>) -> 
         let rules = graph.rules(stop);
         let mut stages: Vec<(&Member, &Stage)> =
             travellers.iter().map(|&(it, kind)| (it, &kind.stages[index])).collect();
-        stages.sort_by_key(|(member, stage)| (!member.is_local(), !stage.arrives_outside));
+        stages.sort_by_key(|(member, stage)| {
+            (!member.is_local(), member.cluster.environment.unwrap_or_default(), !stage.arrives_outside)
+        });
         for (member, stage) in &stages {
             steps.extend(stage.legs.iter().map(|step| narrate::for_member(step, member, rules.side)));
         }

@@ -18,7 +18,7 @@ pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Ve
     steps(chores::left_over(&position, &done)).for_each(|chore| sequence.push(&position, chore));
     for draft in drafts.into_iter().filter(is_open) {
         position.approach(&draft);
-        let (after, before) = chores::around(&position, &draft).into_iter().partition(|chore| chore.follows);
+        let (after, before) = chores::around(&position, &draft).into_iter().partition(|chore| chore.step.follows);
         steps(before).for_each(|chore| sequence.push(&position, chore));
         sequence.push(&position, draft);
         position.take(&sequence.steps[sequence.steps.len() - 1]);

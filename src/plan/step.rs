@@ -57,12 +57,19 @@ pub struct Step {
     pub on_rancher: Option<Version>,
     /// The ids of the steps that have to come first.
     pub after: Vec<usize>,
+    /// The number of its maintenance window.
+    pub window: usize,
+    /// Whether it cannot be rolled back.
+    pub irreversible: bool,
     /// The rules that it waives.
     pub breaks: Vec<String>,
     /// Why it is there.
     pub reasons: Arc<[Reason]>,
     #[serde(skip)]
     pub(crate) effect: Effect,
+    /// Whether it completes the step before it.
+    #[serde(skip)]
+    pub(crate) follows: bool,
 }
 
 /// An API that Kubernetes has stopped serving.
@@ -148,7 +155,10 @@ impl Step {
             after: Vec::new(),
             breaks: Vec::new(),
             reasons: reasons.into(),
+            window: 0,
+            irreversible: matches!(action, Action::RetireCluster | Action::RetireRancher),
             effect: Effect::Nothing,
+            follows: false,
         }
     }
 

@@ -3,13 +3,14 @@
 mod markdown;
 pub mod matrix;
 pub mod outline;
+pub mod runbook;
 mod text;
 
 use std::path::Path;
 
 use strum::{Display, EnumString, VariantNames};
 
-pub use self::markdown::steps as steps_markdown;
+use crate::catalog::Catalog;
 use crate::check::Check;
 use crate::plan::Plan;
 
@@ -44,10 +45,10 @@ impl Default for Layout {
     }
 }
 
-pub fn plan(plan: &Plan, format: Format, layout: Layout) -> String {
+pub fn plan(catalog: &Catalog, plan: &Plan, format: Format, layout: Layout) -> String {
     match format {
         Format::Text => text::plan(plan, layout),
-        Format::Markdown => markdown::plan(plan),
+        Format::Markdown => runbook::whole(catalog, plan, None),
         Format::Json => json(plan),
     }
 }
@@ -87,17 +88,17 @@ impl Page {
 
 /// The addresses that a document cites, numbered from 1 as they first appear.
 #[derive(Default)]
-struct Sources<'a>(Vec<&'a str>);
+struct Sources(Vec<String>);
 
-impl<'a> Sources<'a> {
-    fn number(&mut self, source: &'a str) -> usize {
-        1 + self.0.iter().position(|&known| known == source).unwrap_or_else(|| {
-            self.0.push(source);
+impl Sources {
+    fn number(&mut self, source: &str) -> usize {
+        1 + self.0.iter().position(|known| known == source).unwrap_or_else(|| {
+            self.0.push(source.into());
             self.0.len() - 1
         })
     }
 
-    fn numbered(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        (1..).zip(self.0.iter().copied())
+    fn numbered(&self) -> impl Iterator<Item = (usize, &String)> {
+        (1..).zip(&self.0)
     }
 }

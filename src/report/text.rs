@@ -12,10 +12,10 @@ use crate::text::{join, list, pad, printable, wrap};
 /// Longer names push their own line aside, and not every line.
 const WIDEST_NAME: usize = 24;
 
-struct Writer<'a> {
+struct Writer {
     page: Page,
     layout: Layout,
-    sources: Sources<'a>,
+    sources: Sources,
 }
 
 pub fn plan(plan: &Plan, layout: Layout) -> String {
@@ -38,7 +38,8 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
         for step in steps {
             let subject = pad(&printable(step.subject()), name_width);
             let flag = if layout.is_brief && !remarks.around(step.id).0.is_empty() { "  (!)" } else { "" };
-            writer.page.line(format!("{:id_width$}  {subject}  {}{flag}", step.id, outline::title(step)));
+            let date = plan.schedule.date_of(step).map(|date| format!("{date}  ")).unwrap_or_default();
+            writer.page.line(format!("{:id_width$}  {date}{subject}  {}{flag}", step.id, outline::title(step)));
             writer.step(step, remarks.around(step.id), &" ".repeat(id_width + 2));
         }
     }
@@ -71,7 +72,7 @@ pub fn check(check: &Check, layout: Layout) -> String {
     writer.finish()
 }
 
-impl<'a> Writer<'a> {
+impl Writer {
     fn finish(mut self) -> String {
         self.page.lines(self.sources.numbered().next().map(|_| "\nSources"));
         self.page.lines(self.sources.numbered().map(|(number, source)| format!("  [{number}] {source}")));
@@ -95,19 +96,19 @@ impl<'a> Writer<'a> {
         self.page.lines(wrap(lead, &printable(text), self.layout.width));
     }
 
-    fn cite(&mut self, source: Option<&'a str>) -> String {
+    fn cite(&mut self, source: Option<&str>) -> String {
         let source = source.filter(|_| !self.layout.is_brief);
         source.map(|source| format!(" [{}]", self.sources.number(source))).unwrap_or_default()
     }
 
-    fn remarks(&mut self, remarks: &[&'a Remark]) {
+    fn remarks(&mut self, remarks: &[&Remark]) {
         if !remarks.is_empty() {
             self.page.line("");
         }
         remarks.iter().for_each(|remark| self.remark(remark, ""));
     }
 
-    fn remark(&mut self, Remark { finding, clusters }: &'a Remark, indent: &str) {
+    fn remark(&mut self, Remark { finding, clusters }: &Remark, indent: &str) {
         let about = if clusters.is_empty() { String::new() } else { format!("{}: ", list(clusters, "and")) };
         let source = self.cite(finding.source.as_deref());
         let text = format!("{about}{}{}{source}", finding.text, outline::doubt(finding.confidence));
@@ -123,7 +124,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn step(&mut self, step: &'a Step, (warnings, notes): (&'a [Remark], &'a [Remark]), indent: &str) {
+    fn step(&mut self, step: &Step, (warnings, notes): (&[Remark], &[Remark]), indent: &str) {
         outline::cautions(step).for_each(|caution| self.wrapped(indent, &caution));
         self.nodes(&step.nodes, indent);
         if self.layout.is_brief {

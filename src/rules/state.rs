@@ -1,5 +1,7 @@
 //! All that the rules need to know of a cluster, and the moves that change it.
 
+use serde::Serialize;
+
 use super::{AddonBounds, Rules};
 use crate::catalog::RangeRole;
 use crate::estate::{Cluster, Datastore, Install, Managed, MigrationStage, Side, Successor, UpgradeWith};
@@ -29,7 +31,8 @@ pub struct State {
 }
 
 /// What a cluster is to Rancher.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Role {
     Local,
     Provisioned,

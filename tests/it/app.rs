@@ -214,8 +214,8 @@ fn a_fold_hides_no_warning() {
 #[test]
 fn a_step_is_copied_through_the_terminal() {
     let mut user = User::example("rke1-windows");
-    // The Base64 of `- [ ] **Step 1.** Upgrade R`.
-    assert!(user.press("c").written.starts_with(b"\x1b]52;c;LSBbIF0gKipTdGVwIDEuKiogVXBncmFkZSBS"));
+    // The Base64 of its two headings.
+    assert!(user.press("c").written.starts_with(b"\x1b]52;c;IyMgT24gUmFuY2hlciAyLjUKCiMjIyBTdGVwIDEK"));
 }
 
 #[test]

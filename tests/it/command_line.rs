@@ -56,29 +56,8 @@ fn every_example_has_a_plan() {
 }
 
 #[test]
-fn the_layout_of_text_and_markdown() {
+fn the_layout_of_text() {
     insta::assert_snapshot!("plan_text", undated(&printed("plan assets/rke1-windows.toml")));
-    insta::assert_snapshot!("plan_markdown", undated(&printed("plan assets/rke1-windows.toml --format markdown")));
-}
-
-#[test]
-fn a_name_stays_text_in_markdown() {
-    let markup = |name: &str| {
-        let estate = format!(
-            "rancher.version = '2.8.5'\n[[cluster]]\nname = '''{name}'''\ndistribution = 'rke1'\nversion = '1.27'"
-        );
-        let markdown =
-            text(&ranchpath("plan - --format markdown").write_stdin(estate).assert().success().get_output().stdout);
-        let events: Vec<Event> = Parser::new_ext(&markdown, Options::all()).collect();
-        assert!(events.contains(&Event::Code(name.into())), "{name}");
-        let shape = events.iter().filter(|event| !matches!(event, Event::Text(_) | Event::Code(_)));
-        shape.map(|event| format!("{event:?}")).collect::<Vec<_>>()
-    };
-    for name in
-        ["[x](http://e.example)", "<script>", "a|b", "`a``b`", "**a** _b_", "# a", "a\\", "@all :fire: $x$", "東京"]
-    {
-        assert_eq!(markup(name), markup("plain"), "{name}");
-    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What the other tests share.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::sync::LazyLock;
 
 use assert_cmd::Command;
@@ -63,6 +64,17 @@ pub fn assert_current(path: &str, expected: &str) {
         std::fs::write(&file, expected).unwrap();
     }
     assert!(std::fs::read_to_string(file).unwrap() == expected, "{path} is stale: run INSTA_UPDATE=always cargo test");
+}
+
+/// Whether a test can have what it needs. If not, it says so past the harness's capture, or under `.ci/run` fails.
+pub fn has(is_there: bool, what: &str) -> bool {
+    if !is_there {
+        assert!(std::env::var_os("RANCHPATH_CI").is_none(), "CI has no {what}");
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        let line = format!("SKIPPED {test}: it needs {what}, which .ci/run provides\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
+    }
+    is_there
 }
 
 /// A plan as scripts see it.

@@ -1,5 +1,7 @@
 //! Changes the text of an estate file, and leaves its comments, order and spelling as they are.
 
+mod progress;
+
 use std::ops::Range;
 
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, Value};
@@ -17,6 +19,8 @@ pub enum Edit {
     Add(Cluster),
     Replace(usize, Cluster),
     Remove(usize),
+    /// What the estate is once some steps are done, and those steps in words.
+    Progress(Box<Estate>, String),
 }
 
 impl Edit {
@@ -39,6 +43,7 @@ impl Edit {
         match self {
             Self::Rancher(_) => "the change to Rancher".into(),
             Self::Goal(_) => "the change of goal".into(),
+            Self::Progress(_, steps) => format!("the marking of {steps}"),
             Self::Route(_) => "the change of route".into(),
             Self::Add(cluster) => format!("the addition of {}", cluster.name),
             Self::Replace(_, cluster) => format!("the change to {}", cluster.name),
@@ -97,11 +102,9 @@ impl Edit {
                     table.remove(&spelling(table, "successor"));
                 }
             }
+            Self::Progress(after, _) => progress::write(root, estate, after)?,
             Self::Remove(index) if *index >= estate.clusters.len() => return None,
-            Self::Remove(index) => match clusters(root) {
-                Item::Value(Value::Array(inline)) => drop(inline.remove(*index)),
-                tables => drop(tables.as_array_of_tables_mut()?.remove(*index)),
-            },
+            Self::Remove(index) => progress::remove(clusters(root), *index),
         }
         Some(())
     }
@@ -223,9 +226,18 @@ fn value(key: Key, text: &str) -> Value {
         Key::Addons | Key::ToAddon => pairs(text).collect(),
         Key::Local | Key::Airgap | Key::PodSecurityPolicy => (values::yes_or_no(text) == Ok(true)).into(),
         Key::Within => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
+        Key::Done => one_on_each_line(text.lines()).into(),
         Key::Windows if text != UNKNOWN => text.split(", ").collect(),
         _ => text.into(),
     }
+}
+
+fn one_on_each_line<'a>(texts: impl Iterator<Item = &'a str>) -> Array {
+    let mut array = Array::new();
+    texts.for_each(|text| array.push_formatted(Value::from(text).decorated("\n  ", "")));
+    array.set_trailing("\n");
+    array.set_trailing_comma(true);
+    array
 }
 
 #[cfg(test)]

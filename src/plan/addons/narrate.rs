@@ -39,7 +39,13 @@ pub fn step(
     let range = to.kubernetes.as_ref().map(|span| format!(" {line} supports Kubernetes {}.", span.in_words()));
     let order = reason(catalog, Rule::AddonOrder, Some(&to.basis), format!("{order}{}", range.unwrap_or_default()));
     let step = Step::new(Action::UpgradeAddon, &before, &line, text, vec![purpose(rules, aim, slot, cause), order]);
-    Step { addon: Some(name.clone()), effect: Effect::Addon(name.clone(), line), ..step.keyed_by(name).keyed_by(line) }
+    let irreversible = !slot.is_fresh && catalog.addon(name).is_some_and(|addon| addon.irreversible);
+    Step {
+        irreversible,
+        addon: Some(name.clone()),
+        effect: Effect::Addon(name.clone(), line),
+        ..step.keyed_by(name).keyed_by(line)
+    }
 }
 
 fn purpose(rules: &Rules, aim: Aim, slot: Slot, old: &AddonLine) -> Reason {

@@ -38,7 +38,8 @@ impl Narrator<'_> {
         let from = &self.state.version;
         let text = format!("Upgrade {} from {from} to {target}", self.state.distribution);
         let step = Step::new(Action::UpgradeCluster, from, target, text, reasons.into_iter().flatten().collect());
-        Step { skip_if_there: from.could_be(target) && from.release() == *from, ..step.keyed_by(target) }
+        let irreversible = self.state.distribution.is_hosted() || self.state.is_harvester();
+        Step { irreversible, skip_if_there: from.could_be(target) && from.release() == *from, ..step.keyed_by(target) }
     }
 
     fn purpose(&self, target: &Version) -> Option<Reason> {

@@ -56,7 +56,7 @@ impl Ledger {
             if chore.is_quiet {
                 record.add(&[objection(&chore, Weight::Note, String::new())], member, Some(step.id));
             } else if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
-                if !chore.follows {
+                if !chore.step.follows {
                     record.add(&[missed(&chore, "before")], member, Some(step.id));
                     self.missed.insert(chore.step.key.clone(), (chore.clone(), step.id));
                 }
@@ -77,7 +77,7 @@ impl Ledger {
             return Some(objection(&chore, weight, format!("This has to come before step {guarded}. ")));
         }
         let owed = self.owed.entry(step.cluster.clone()).or_default();
-        if let Some(place) = owed.iter().position(|(chore, _)| chore.follows && names(&step.key, &chore.step)) {
+        if let Some(place) = owed.iter().position(|(chore, _)| chore.step.follows && names(&step.key, &chore.step)) {
             let (chore, _) = owed.remove(place);
             let is_needed_first = |earlier: &&Chore| {
                 [earlier.strength, chore.strength] == [Strength::Hard; 2] && earlier.step.addon.is_some()
@@ -102,7 +102,7 @@ impl Ledger {
 }
 
 fn call_in<'a>(owed: Vec<(Chore, Option<usize>)>, position: &Position<'a>, record: &mut Record<'a>) {
-    for (chore, step) in owed.iter().filter(|(chore, _)| chore.follows) {
+    for (chore, step) in owed.iter().filter(|(chore, _)| chore.step.follows) {
         record.add(&[missed(chore, "after")], position.subject(&chore.step), *step);
     }
 }

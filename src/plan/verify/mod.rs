@@ -97,7 +97,7 @@ impl<'a> Verifier<'a> {
         self.record.add_each(catalog, self.position.members.iter().filter(is_aboard), Some(step.id), |state, out| {
             next.judge_passenger(state, &rules.faults(state), out);
         });
-        let exists = rules.rancher.is_some() && !(step.side() == Side::Old && self.position.is_old_retired);
+        let exists = self.position.is_running(step.side());
         Objections::worded(catalog, |out| match (step.action == Action::InstallRancher, exists) {
             (true, true) => out.raise(Weight::Broken, Rule::NewRancher, None, || "It is installed already.".into()),
             (false, false) => {
@@ -153,7 +153,11 @@ fn addon_minor(state: &State) -> Minor {
 }
 
 fn addons_at_rest(rules: &Rules, member: &Member, out: &mut Objections) {
-    member.addons.iter().for_each(|row| rules.judge_addon(row, member.state.serving_minor(), out));
+    let (serving, next) = (member.state.serving_minor(), addon_minor(&member.state));
+    for row in &member.addons {
+        // A line that is too new for the old cluster is the one that its successor was given.
+        rules.judge_addon(row, if row.floor() > Some(serving) { next } else { serving }, out);
+    }
 }
 
 fn addon_step(rules: &Rules, member: &Member, name: &str, line: Minor, out: &mut Objections) {

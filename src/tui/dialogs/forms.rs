@@ -6,7 +6,8 @@ use super::form::{Form, Subject};
 use crate::catalog::{Channel, Edition};
 use crate::error::{InputError, choose};
 use crate::estate::{
-    Cluster, Datastore, Draft, Edit, Estate, FieldError, GoalName, Install, Key, Managed, Rancher, Roster,
+    Cluster, Datastore, Draft, Edit, Environment, Estate, FieldError, GoalName, Install, Key, Managed, Rancher, Roster,
+    UpgradeWith,
 };
 use crate::finding::{Finding, Severity};
 use crate::goal::Goal;
@@ -112,8 +113,14 @@ pub fn new_cluster(draft: Draft, session: &Session) -> Form<ClusterForm> {
 
 /// The form for a cluster like this one, with nodes of its own.
 pub fn copy(cluster: &Cluster, session: &Session) -> Form<ClusterForm> {
-    let model =
-        Cluster { local: false, windows: cluster.all_windows(), nodes: Vec::new(), successor: None, ..cluster.clone() };
+    let model = Cluster {
+        local: false,
+        access: Default::default(),
+        windows: cluster.all_windows(),
+        nodes: Vec::new(),
+        successor: None,
+        ..cluster.clone()
+    };
     let draft = with_free_name(Draft::from(&model).with(Key::Local, None::<&str>), session);
     Form::new(ClusterForm { index: None, model: Some(model) }, &draft)
 }
@@ -143,6 +150,9 @@ impl Subject for ClusterForm {
         (Key::Hold, "Hold at", "none (or a minor that it must not pass)"),
         (Key::Addons, "Add-ons", "none (or longhorn=1.5.3, cert-manager=1.12)"),
         (Key::Datastore, "Datastore", "etcd"),
+        (Key::Environment, "Environment", "production"),
+        (Key::UpgradeWith, "Upgraded with", "the usual way for its kind"),
+        (Key::Context, "Kube context", "a variable in the runbook"),
     ];
 
     fn title(&self) -> &'static str {
@@ -166,6 +176,8 @@ impl Subject for ClusterForm {
             Key::Local => words(["yes", "no"]),
             Key::Managed => words(Managed::VARIANTS),
             Key::Hold => words(minors()),
+            Key::Environment => words(Environment::VARIANTS),
+            Key::UpgradeWith => words(UpgradeWith::VARIANTS),
             Key::Datastore => words(Datastore::VARIANTS),
             _ => Vec::new(),
         }

@@ -20,10 +20,11 @@ fn path(text: &str) -> Result<PathBuf, InputError> {
 
 pub fn export() -> Prompt {
     let names = ["upgrade-plan.md", "upgrade-plan.json"].map(String::from).into();
-    Prompt::new("Export the plan", "Markdown, or JSON if the name ends in .json.", names, |text, cx| {
+    Prompt::new("Export the plan", "A Markdown runbook, or JSON if the name ends in .json.", names, |text, cx| {
         let path = path(text)?;
         let plan = cx.session.plan().map_err(|error| InputError::new(error.to_string()))?;
-        let contents = report::plan(plan, Format::of(&path).unwrap_or(Format::Markdown), Layout::default());
+        let contents =
+            report::plan(cx.session.catalog, plan, Format::of(&path).unwrap_or(Format::Markdown), Layout::default());
         cx.run(Effect::Export { path, contents, may_replace: false });
         Ok(())
     })

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod field;
+mod markdown;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Margin, Rect};
@@ -12,6 +13,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use self::cursor::Cursor;
 pub use self::field::Field;
+pub use self::markdown::markdown;
 use super::theme;
 use crate::finding::Finding;
 use crate::report::outline;

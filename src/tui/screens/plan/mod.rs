@@ -18,8 +18,8 @@ use self::why::Depth;
 use crate::catalog::Edition;
 use crate::estate::{Edit, Rancher};
 use crate::goal::Route;
-use crate::plan::{Plan, Verdict};
-use crate::report::{self, outline::Remarks};
+use crate::plan::{Plan, Step, Verdict, progress};
+use crate::report::{outline::Remarks, runbook};
 use crate::text::count;
 use crate::tui::context::{Context, Stamp};
 use crate::tui::dialogs::{Reader, pickers, prompts};
@@ -36,6 +36,7 @@ pub const NAME: &str = "Plan";
 pub enum Action {
     Open,
     Details,
+    Done,
     Goal,
     Route,
     Export,
@@ -49,8 +50,9 @@ const BINDINGS: &[Binding<Action>] = &[
     bind(&[Char('g')], Action::Goal, "goal", "change the goal"),
     bind(&[Char('r')], Action::Route, "route", "compare the routes off RKE1"),
     bind(&[ENTER], Action::Open, "open", "open a fold, or the details"),
-    bind(&[Char('d')], Action::Details, "", "the details, with sources"),
-    bind(&[Char('v')], Action::Zoom, "picture", "the picture, large or small"),
+    bind(&[Char(' ')], Action::Done, "done", "mark the step as done"),
+    bind(&[Char('d')], Action::Details, "", "commands, rollback, sources"),
+    bind(&[Char('v')], Action::Zoom, "", "the picture, large or small"),
     bind(&[Char('c')], Action::Copy, "copy", "copy the step"),
     bind(&[Char('p')], Action::Edition, "Prime", "Prime or community"),
 ];
@@ -66,6 +68,8 @@ pub struct Steps {
     selected: Option<String>,
     picture: Option<Picture>,
     is_zoomed: bool,
+    /// Whether a step has been marked as done.
+    is_at_work: bool,
     columns: Columns,
     widest_name: usize,
     title: String,
@@ -86,10 +90,9 @@ impl Steps {
         let holds_selected =
             |row: &Row| row.steps().iter().any(|&index| Some(&plan.steps[index].key) == self.selected.as_ref());
         // A plan that cannot be trusted as it is opens on the reasons for that.
-        let first_step = self
-            .rows
-            .iter()
-            .position(|row| !row.steps().is_empty() && (plan.verdict == Verdict::Supported || !cx.filter.is_empty()));
+        let first_step = self.rows.iter().position(|row| {
+            !row.steps().is_empty() && (plan.verdict == Verdict::Supported || self.is_at_work || !cx.filter.is_empty())
+        });
         self.cursor.index = self.rows.iter().position(holds_selected).or(first_step).unwrap_or_default();
         let width = |row: &Row| match row {
             Row::Fold { steps, .. } => count(steps.len(), "cluster").len() + 2,
@@ -207,6 +210,10 @@ impl Keyed for Steps {
             (Action::Export, ..) => cx.open(prompts::export()),
             (Action::Zoom, ..) => self.is_zoomed = !self.is_zoomed,
             (Action::Open, _, &Row::Fold { is_open, .. }) => self.fold(!is_open, cx),
+            (Action::Open | Action::Details, Ok(plan), row) if !row.steps().is_empty() => {
+                let text = runbook::excerpt(cx.session.catalog, plan, &[row.steps()[0] + 1]);
+                cx.open(Reader::new("From the runbook", move |width, _| widgets::markdown(&text, width)));
+            }
             (Action::Open | Action::Details, Ok(plan), row) => {
                 let (title, row, remarks) = (why::title(row, plan), row.clone(), Rc::clone(&self.remarks));
                 let compose = move |width, cx: &Context| {
@@ -217,10 +224,22 @@ impl Keyed for Steps {
                 };
                 cx.open(Reader::new(title, compose));
             }
-            (Action::Copy, _, row) if row.steps().is_empty() => cx.say("Select a step to copy."),
+            (Action::Copy | Action::Done, _, row) if row.steps().is_empty() => cx.say("Select a step first."),
             (Action::Copy, Ok(plan), row) => {
-                let steps = row.steps().iter().map(|&index| &plan.steps[index]);
-                cx.run(Effect::Copy(report::steps_markdown(steps, &self.remarks)));
+                let ids: Vec<usize> = row.steps().iter().map(|index| index + 1).collect();
+                cx.run(Effect::Copy(runbook::excerpt(cx.session.catalog, plan, &ids)));
+            }
+            (Action::Done, Ok(plan), row) => {
+                let steps: Vec<&Step> = row.steps().iter().map(|&index| &plan.steps[index]).collect();
+                if let Some(earlier) = steps.iter().find_map(|step| step.after.first()) {
+                    return cx.say(format!("Step {earlier} has to be done first."));
+                }
+                let what =
+                    if let [only] = steps[..] { format!("\"{}\"", only.text) } else { count(steps.len(), "step") };
+                let edit = Edit::Progress(progress::after(cx.session.catalog, plan, steps).into(), what);
+                // The selection goes on to the first step that is left.
+                (self.selected, self.is_at_work) = (None, true);
+                cx.edit(&edit, "Done, and planned again. Ctrl-S saves it, and u undoes it.");
             }
         }
     }

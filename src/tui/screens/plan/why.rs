@@ -74,7 +74,13 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
             lines.extend(widgets::led("  ".into(), &reason.source, theme::FAINT, width));
         }
     }
-    [lines, said(notes)].concat()
+    let when = plan.schedule.date_of(step).map(|date| format!("On {date}. ")).unwrap_or_default();
+    [
+        lines,
+        said(notes),
+        widgets::wrapped(&format!("{when}Press d for its commands and rollback."), theme::FAINT, width),
+    ]
+    .concat()
 }
 
 fn routes(plan: &Plan, width: u16) -> Lines {

@@ -1,0 +1,61 @@
+//! Warns where a dated schedule reaches a step only after what the step was to escape.
+
+use chrono::NaiveDate;
+
+use super::{Effect, Plan, Position, Roll, Step};
+use crate::catalog::{Basis, Catalog};
+use crate::date::Date;
+use crate::finding::{Finding, Rule, Severity};
+use crate::rules::{Ending, Rules, State};
+
+/// A day, what happens on it, and the fact behind that.
+type Deadline<'a> = (Date, String, &'a Basis);
+
+pub fn warn(catalog: &Catalog, plan: &mut Plan) {
+    if plan.start.pace.start.is_none() {
+        return;
+    }
+    let (mut position, mut findings) = (Roll::call(catalog, &plan.start, plan.as_of).start, Vec::new());
+    for step in &plan.steps {
+        position.approach(step);
+        let before = deadlines(&position, step, plan.as_of);
+        position.take(step);
+        let (after, Some(day)) = (deadlines(&position, step, plan.as_of), plan.schedule.date_of(step)) else {
+            continue;
+        };
+        // One that has passed already is the reason for the plan, and no fault of its schedule.
+        let is_missed =
+            |(date, text, _): &Deadline| (plan.as_of..day).contains(&date.day) && after.iter().all(|it| it.1 != *text);
+        for (_, text, basis) in before.into_iter().filter(is_missed) {
+            let finding =
+                Finding::new(Severity::Warning, Rule::Deadline, format!("{text}, and this step is not until {day}."));
+            findings.push(catalog.cite(finding, Some(basis)).about(step.cluster.as_deref(), Some(step.id)));
+        }
+    }
+    plan.findings.extend(findings);
+    plan.findings.sort_by_key(|finding| finding.severity);
+}
+
+/// Those of the Rancher or the cluster that a step changes.
+fn deadlines<'a>(position: &Position<'a>, step: &Step, as_of: NaiveDate) -> Vec<Deadline<'a>> {
+    let rules = position.ranchers.of(step.side());
+    let dated = |ending: Ending<'a>| Some((ending.lifetime.end()?, ending.describe(as_of), ending.lifetime.basis()?));
+    match (&step.effect, position.subject(step)) {
+        (Effect::Cluster(_), Some(member)) => rules
+            .endings(&member.state)
+            .into_iter()
+            .filter_map(dated)
+            .chain(forced_upgrade(rules, &member.state))
+            .collect(),
+        (Effect::Rancher(_) | Effect::RetireRancher, _) if position.is_running(step.side()) => {
+            rules.rancher_ending().and_then(dated).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn forced_upgrade<'a>(rules: &Rules<'a>, state: &State) -> Option<Deadline<'a>> {
+    let row = rules.catalog.cloud_minor(state.distribution, state.minor())?;
+    let date = row.extended_end.as_ref()?.0.or(row.standard_end)?;
+    Some((date, format!("{} may upgrade a cluster at {} by force after {date}", row.provider, row.minor), &row.basis))
+}

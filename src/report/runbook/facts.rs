@@ -1,0 +1,251 @@
+//! What the templates know of a Rancher, a cluster and an add-on. Each name is one word of the shell.
+
+use serde::Serialize;
+
+use super::method;
+use super::variables::{Owner, Variables, quote};
+use crate::catalog::Edition;
+use crate::estate::{ClusterAccess, Datastore, Estate, Install, MigrationStage, RancherAccess, Side, UpgradeWith};
+use crate::plan::{Member, Position};
+use crate::rules::{Role, State};
+use crate::text::list;
+use crate::version::{Distribution, Minor, Version};
+
+#[derive(Serialize)]
+pub struct RancherFacts<'a> {
+    context: String,
+    release: String,
+    namespace: String,
+    container: String,
+    docker_options: String,
+    image: String,
+    registry: String,
+    hostname: String,
+    /// Its version, as it reports it.
+    running: Option<String>,
+    line: Option<Minor>,
+    is_exact: bool,
+    edition: Edition,
+    install: Install,
+    is_airgapped: bool,
+    is_first_generation: bool,
+    has_windows: bool,
+    quirks: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct ClusterFacts<'a> {
+    context: String,
+    id: String,
+    new_name: String,
+    rke_config: String,
+    cloud_name: String,
+    region: String,
+    resource_group: String,
+    project: String,
+    registry: String,
+    distribution: Distribution,
+    title: String,
+    role: Role,
+    pub method: UpgradeWith,
+    pub is_method_assumed: bool,
+    /// The part of Rancher's management object that holds its version, unless a provisioning object does.
+    config: Option<String>,
+    /// Its version and its minor, as its API server reports them.
+    running: String,
+    minor: String,
+    datastore: Option<Datastore>,
+    is_hosted: bool,
+    is_airgapped: bool,
+    is_uneven: bool,
+    has_windows: bool,
+    has_own_windows_step: bool,
+    addons: Vec<&'a str>,
+    addon_titles: String,
+    rancher: Option<RancherFacts<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct AddonFacts<'a> {
+    release: String,
+    namespace: String,
+    name: &'a str,
+    title: &'a str,
+    /// The line that runs now.
+    line: Minor,
+    chart: Option<&'a str>,
+    repository: Option<&'a str>,
+    is_fresh: bool,
+}
+
+/// A version as the software reports it, as far as that can be foreseen.
+pub fn reported(distribution: Distribution, version: &Version) -> String {
+    match version.distribution() {
+        Some(Distribution::Rke2 | Distribution::K3s) => version.to_string(),
+        _ if distribution.is_hosted() => format!("v{}", version.minor()),
+        _ => format!("v{}", version.bare()),
+    }
+}
+
+/// Looks facts up at one point of a plan.
+pub struct Witness<'w, 'a> {
+    pub estate: &'a Estate,
+    pub position: &'w Position<'a>,
+    pub variables: &'w mut Variables,
+}
+
+impl<'a> Witness<'_, 'a> {
+    fn access(&self, side: Side) -> Option<&'a RancherAccess> {
+        if side == Side::Old { &self.estate.rancher } else { &self.estate.new_rancher }
+            .as_ref()
+            .map(|rancher| &rancher.access)
+    }
+
+    pub fn rancher(&mut self, side: Side) -> RancherFacts<'a> {
+        let (rules, owner) =
+            (self.position.ranchers.of(side), if side == Side::Old { Owner::Rancher } else { Owner::NewRancher });
+        let RancherAccess { context, release, namespace, container, .. } =
+            self.access(side).cloned().unwrap_or_default();
+        let context = match self.position.local(side) {
+            Some(local) => {
+                let has_moved = local.state.successor.as_ref().is_some_and(|it| it.stage >= MigrationStage::Moved);
+                self.context(local, has_moved || is_replaced(local, &local.state))
+            }
+            None => {
+                let local = self.estate.clusters.iter().find(|cluster| cluster.local && cluster.rancher == side);
+                let known = context.as_ref().or(local.and_then(|local| local.access.context.as_ref()));
+                self.variables.word(known, &owner, "context", "The kube context of the cluster that {} runs on")
+            }
+        };
+        let registry = self.registry();
+        let mut word = |known: Option<String>, key, meaning| self.variables.word(known.as_ref(), &owner, key, meaning);
+        RancherFacts {
+            context,
+            registry,
+            release: word(
+                release,
+                "release",
+                "The Helm release of {}, usually rancher: see helm list -n cattle-system",
+            ),
+            namespace: namespace.as_deref().map_or("cattle-system".into(), quote),
+            container: word(container, "container", "The name of the Docker container of {}"),
+            docker_options: word(
+                None,
+                "docker options",
+                "The -p and -e options that {} was run with, with no space in a value",
+            ),
+            image: word(None, "image", "The Prime image of {}, without its tag"),
+            hostname: word(None, "hostname", "The hostname of {}"),
+            running: rules.stated_rancher.as_ref().map(|version| format!("v{}", version.bare())),
+            line: rules.rancher.as_ref().map(Version::minor),
+            is_exact: rules.stated_rancher.as_ref().is_some_and(|version| version.patch().is_some()),
+            edition: rules.edition,
+            install: rules.install,
+            is_airgapped: rules.is_airgapped,
+            is_first_generation: rules.is_first_generation(),
+            has_windows: self.position.has_windows,
+            quirks: rules.rancher.as_ref().map(|version| rules.catalog.quirks(None, version)).unwrap_or_default(),
+        }
+    }
+
+    fn registry(&mut self) -> String {
+        let known = [Side::Old, Side::New].into_iter().find_map(|side| self.access(side)?.registry.as_ref());
+        self.variables.word(known, &Owner::Rancher, "registry", "The registry inside the closed network, as host:port")
+    }
+
+    fn context(&mut self, member: &Member, is_successor: bool) -> String {
+        let (owner, access) = (Owner::Cluster(member.name().into()), &member.cluster.access);
+        if is_successor {
+            let meaning = "The kube context of the RKE2 cluster that takes over from {}, once it is built";
+            return self.variables.word(access.new_context.as_ref(), &owner, "new context", meaning);
+        }
+        let of_rancher =
+            self.access(member.cluster.rancher).and_then(|it| it.context.as_ref()).filter(|_| member.is_local());
+        self.variables.word(access.context.as_ref().or(of_rancher), &owner, "context", "The kube context of {}")
+    }
+
+    /// `state` is the member's own, or its successor's.
+    pub fn cluster(&mut self, member: &Member<'a>, state: &State) -> ClusterFacts<'a> {
+        let (cluster, owner, rules) =
+            (member.cluster, Owner::Cluster(member.name().into()), self.position.ranchers.of(state.side));
+        let ClusterAccess { id, new_id, rke_config, cloud_name, region, resource_group, project, .. } = &cluster.access;
+        let (context, registry) = (self.context(member, is_replaced(member, state)), self.registry());
+        let rancher = method::has_rancher(state).then(|| self.rancher(state.side));
+        let mut word = |known: &Option<String>, key, meaning| self.variables.word(known.as_ref(), &owner, key, meaning);
+        let stated = method::stated(state, cluster.upgrade_with);
+        ClusterFacts {
+            context,
+            registry,
+            rancher,
+            id: match state.role {
+                Role::Local => "local".into(),
+                _ if is_replaced(member, state) || state.side != cluster.rancher => {
+                    word(new_id, "new id", "The id that Rancher gives {} once it is rebuilt or registered again")
+                }
+                _ => word(id, "id", "Rancher's id for {}, such as c-m-abc123, as in the address of its page"),
+            },
+            new_name: word(
+                &None,
+                "new name",
+                "A name for the RKE2 cluster that takes over from {}: a to z, digits and -",
+            ),
+            rke_config: word(
+                rke_config,
+                "rke config",
+                "The path of the cluster.yml of {}, with its .rkestate beside it",
+            ),
+            cloud_name: word(cloud_name, "cloud name", "The name of {} in its cloud"),
+            region: word(region, "region", "The region or zone of {}"),
+            resource_group: word(resource_group, "resource group", "The resource group of {}"),
+            project: word(project, "project", "The Google Cloud project of {}"),
+            distribution: state.distribution,
+            title: state.distribution.to_string(),
+            role: state.role,
+            method: stated.unwrap_or(method::usual(state)),
+            is_method_assumed: stated.is_none() && !state.is_harvester(),
+            config: match (state.distribution, state.role) {
+                (Distribution::Rke1, _) => Some("rancherKubernetesEngineConfig".into()),
+                (Distribution::Rke2 | Distribution::K3s, Role::Provisioned) => None,
+                (other, _) => Some(format!("{}Config", other.key())),
+            },
+            running: reported(state.distribution, &state.version),
+            minor: format!("v{}", state.minor()),
+            datastore: cluster.datastore.filter(|_| !is_replaced(member, state)),
+            is_hosted: state.distribution.is_hosted(),
+            is_airgapped: cluster.airgap || rules.is_airgapped,
+            is_uneven: state.lead.is_some(),
+            has_windows: state.has_windows(),
+            has_own_windows_step: state.has_windows()
+                && state.role == Role::Imported
+                && method::has_rancher(state)
+                && state.distribution == Distribution::Rke2,
+            addons: cluster.addons.keys().map(String::as_str).collect(),
+            addon_titles: list(cluster.addons.keys().map(|name| rules.catalog.addon_title(name)), "and"),
+        }
+    }
+
+    /// The add-on `name` of a member, with the chart of its line `to`.
+    pub fn addon(&mut self, member: &Member<'a>, name: &'a str, to: Minor) -> Option<AddonFacts<'a>> {
+        let (catalog, owner) = (self.position.ranchers.old.catalog, Owner::Cluster(member.name().into()));
+        let (own, addon, next) =
+            (member.cluster.addons.get(name)?, catalog.addon(name)?, catalog.addon_line(name, to)?);
+        let mut word = |known: &Option<String>, key| {
+            let meaning = format!("The Helm {key} of {} in {{}}: see helm list -A", addon.title);
+            self.variables.word(known.as_ref(), &owner, &format!("{name} {key}"), &meaning)
+        };
+        Some(AddonFacts {
+            release: word(&own.release, "release"),
+            namespace: word(&own.namespace, "namespace"),
+            name,
+            title: &addon.title,
+            line: member.addon(name)?.line,
+            chart: next.chart.as_deref(),
+            repository: next.repository.as_deref().or(addon.repository.as_deref()),
+            is_fresh: member.state.successor.is_some(),
+        })
+    }
+}
+
+fn is_replaced(member: &Member, state: &State) -> bool {
+    member.cluster.distribution != Some(state.distribution)
+}

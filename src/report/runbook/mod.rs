@@ -1,0 +1,148 @@
+//! A plan as the document that is approved and then followed. The words and commands are in `assets/templates`.
+//!
+//! The templates are given none of the user's text as it is: each piece is escaped for Markdown, or quoted for the
+//! shell, before they see it.
+
+mod blocks;
+mod facts;
+mod method;
+mod picture;
+mod scene;
+mod summary;
+mod templates;
+mod variables;
+
+use minijinja::context;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use self::blocks::Usage;
+use self::scene::Scene;
+use self::variables::Variables;
+use super::Sources;
+use super::markdown::{escape, label, names};
+use super::outline::{Remark, Remarks};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Estate;
+use crate::plan::{Plan, Roll, Step};
+
+/// One team's share of a plan: some clusters, or Rancher as `None`.
+pub struct Part(Vec<Option<String>>);
+
+impl Part {
+    pub fn named(names: &[String], estate: &Estate) -> Result<Self, InputError> {
+        let owner = |name: &String| match estate.cluster_named(name) {
+            Err(_) if name.trim().eq_ignore_ascii_case("rancher") && estate.rancher.is_some() => Ok(None),
+            place => place.map(|place| Some(estate.clusters[place].name.clone())),
+        };
+        names.iter().map(owner).collect::<Result<_, _>>().map(Self)
+    }
+
+    fn has(&self, cluster: Option<&str>) -> bool {
+        self.0.iter().any(|owner| owner.as_deref() == cluster)
+    }
+}
+
+/// The whole runbook, or one part of it.
+pub fn whole(catalog: &Catalog, plan: &Plan, part: Option<&Part>) -> String {
+    let mut book = Book::new(catalog, plan, &|step| part.is_none_or(|part| part.has(step.cluster.as_deref())));
+    let body = book.body();
+    let (summary, schedule) = (summary::of(&mut book, part, &body.methods), summary::schedule(&book));
+    let front = context! { summary => Serde(summary), schedule => Serde(schedule), mirrors => Serde(&body.mirrors) };
+    book.finish("runbook.md", &body, front)
+}
+
+/// Some steps, with the procedures and the setup that they refer to.
+pub fn excerpt(catalog: &Catalog, plan: &Plan, ids: &[usize]) -> String {
+    let mut book = Book::new(catalog, plan, &|step| ids.contains(&step.id));
+    let body = book.body();
+    book.finish("excerpt.md", &body, context! {})
+}
+
+struct Book<'a> {
+    catalog: &'a Catalog,
+    plan: &'a Plan,
+    remarks: Remarks,
+    /// By the step's place in the plan.
+    is_shown: Vec<bool>,
+    sources: Sources,
+    variables: Variables,
+}
+
+/// The steps, and what was learnt in writing them.
+#[derive(Default)]
+struct Body<'a> {
+    text: String,
+    usage: Usage,
+    mirrors: Vec<Scene<'a>>,
+    /// The clusters for which a way of upgrading was assumed, each with that way.
+    methods: Vec<(&'a str, String)>,
+}
+
+/// A finding, in Markdown.
+#[derive(Serialize)]
+struct Item {
+    label: Option<String>,
+    about: String,
+    text: String,
+    source: String,
+    nodes: String,
+    remedies: Vec<String>,
+}
+
+impl<'a> Book<'a> {
+    fn new(catalog: &'a Catalog, plan: &'a Plan, shows: &dyn Fn(&Step) -> bool) -> Self {
+        let (remarks, is_shown) = (Remarks::of(plan), plan.steps.iter().map(shows).collect());
+        Self { catalog, plan, remarks, is_shown, sources: Sources::default(), variables: Variables::default() }
+    }
+
+    fn shown(&self) -> impl Iterator<Item = &'a Step> {
+        self.plan.steps.iter().filter(|step| self.is_shown[step.id - 1])
+    }
+
+    fn body(&mut self) -> Body<'a> {
+        let (plan, mut body) = (self.plan, Body::default());
+        let mut position = Roll::call(self.catalog, &plan.start, plan.as_of).start;
+        for (heading, steps) in super::outline::by_line(plan) {
+            if steps.iter().any(|step| self.is_shown[step.id - 1]) {
+                body.text += &format!("\n## {heading}\n");
+            }
+            for step in steps {
+                position.approach(step);
+                if self.is_shown[step.id - 1] {
+                    let scene = Scene::of(self, &position, step);
+                    let text = templates::render("step.md", context! { step => Serde(&scene) });
+                    body.text.push('\n');
+                    blocks::guard(&text, &self.variables, &mut body.usage, &mut body.text);
+                    body.methods.extend(step.cluster.as_deref().zip(scene.assumed_method()));
+                    body.mirrors.extend(scene.is_mirror().then_some(scene));
+                }
+                position.take(step);
+            }
+        }
+        body
+    }
+
+    fn finish(&self, template: &str, body: &Body, own: minijinja::Value) -> String {
+        let Usage { words, links } = &body.usage;
+        let variables = Serde(self.variables.among(words));
+        let shared = context! { steps => body.text.trim(), words => Serde(words), links => Serde(links), variables };
+        let text = templates::render(template, context! { ..own, ..shared });
+        blocks::tidy(&format!("{text}\n\n{}", self.sources.definitions()))
+    }
+}
+
+impl Item {
+    fn of(Remark { finding, clusters }: &Remark, sources: &mut Sources) -> Self {
+        const MOST_NAMES: usize = 6;
+        Self {
+            label: label(finding),
+            about: names(clusters, MOST_NAMES),
+            text: escape(&finding.text),
+            source: sources.link(finding.source.as_deref(), finding.confidence),
+            nodes: names(&finding.nodes, usize::MAX),
+            remedies: finding.remedies.iter().map(|remedy| escape(&remedy.text)).collect(),
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! The page for whoever approves the change, and the schedule. Like things are said once, so that it stays a page.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use super::{Book, Item, Part, picture};
+use crate::action::Action;
+use crate::estate::Side;
+use crate::finding::{Finding, Rule, Severity};
+use crate::goal::Route;
+use crate::plan::{Overlap, Roll, Step, Verdict};
+use crate::report::markdown::{escape, names};
+use crate::report::outline::{self, Change, Remark, Subject};
+use crate::rules::Ending;
+use crate::text::{count, list};
+
+const MOST_NAMES: usize = 4;
+const MOST_ENDINGS: usize = 8;
+
+#[derive(Serialize)]
+pub struct Summary {
+    goal: String,
+    verdict: Verdict,
+    meaning: &'static str,
+    as_of: NaiveDate,
+    catalog_date: NaiveDate,
+    only: Option<String>,
+    steps: usize,
+    disruptive: usize,
+    changes: Vec<Row>,
+    endings: Vec<Item>,
+    route: Route,
+    route_in_words: &'static str,
+    overlaps: Vec<String>,
+    routes: Vec<[String; 5]>,
+    errors: Vec<Item>,
+    warnings: Vec<Item>,
+    notes: Vec<Item>,
+    /// The ids of steps, by their action, their gate and the rules that warn of them.
+    topics: BTreeMap<String, Vec<usize>>,
+    final_steps: Vec<Point>,
+    methods: Vec<Assumed>,
+    picture: String,
+}
+
+#[derive(Serialize)]
+struct Row {
+    subject: String,
+    from: String,
+    to: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Point {
+    title: String,
+    ids: Vec<usize>,
+}
+
+#[derive(Serialize)]
+struct Assumed {
+    names: String,
+    count: usize,
+    method: String,
+}
+
+/// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
+pub fn grouped<K: Clone + Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let (mut groups, mut places) = (Vec::<(K, Vec<V>)>::new(), HashMap::new());
+    for (key, value) in pairs {
+        let place = *places.entry(key).or_insert_with_key(|key| {
+            groups.push((key.clone(), Vec::new()));
+            groups.len() - 1
+        });
+        if groups[place].1.last() != Some(&value) {
+            groups[place].1.push(value);
+        }
+    }
+    groups
+}
+
+/// In a table, a bar ends the cell even inside a code span.
+fn in_cell(markdown: &str) -> String {
+    markdown.replace('|', r"\|")
+}
+
+pub fn of(book: &mut Book, part: Option<&Part>, methods: &[(&str, String)]) -> Summary {
+    let plan = book.plan;
+    let concerns = |cluster: Option<&str>| part.is_none_or(|part| part.has(cluster));
+    let mut general = |severity| -> Vec<Item> {
+        let of_severity = book.remarks.general().iter().filter(|remark| remark.finding.severity == severity);
+        let own =
+            of_severity.filter(|it| it.clusters.is_empty() || it.clusters.iter().any(|name| concerns(Some(name))));
+        own.map(|remark| Item::of(remark, &mut book.sources)).collect()
+    };
+    let (errors, warnings, notes) = (general(Severity::Error), general(Severity::Warning), general(Severity::Note));
+    let overlaps = plan.overlaps.iter().filter(|overlap| concerns(Some(&overlap.cluster)));
+    let overlaps = grouped(overlaps.map(|it @ Overlap { cluster, .. }| (outline::overlap_in_words(it), cluster)));
+    let routes = plan.routes.iter().map(|it| {
+        outline::route_cells(it).map(|cell| if it.route == plan.route { format!("**{cell}**") } else { cell })
+    });
+    let mut methods: Vec<_> = methods.iter().map(|(cluster, method)| (method, *cluster)).collect();
+    methods.sort();
+    Summary {
+        goal: escape(&plan.goal.to_string()),
+        verdict: plan.verdict,
+        meaning: outline::verdict_meaning(plan),
+        as_of: plan.as_of,
+        catalog_date: plan.catalog_date,
+        only: part.map(|Part(owners)| {
+            list(owners.iter().map(|it| it.as_ref().map_or("Rancher".into(), |it| names([it], 1))), "and")
+        }),
+        steps: book.shown().count(),
+        disruptive: book.shown().filter(|step| step.action.is_disruptive()).count(),
+        changes: changes(outline::changes(plan), concerns),
+        endings: endings(book, concerns),
+        route: plan.route,
+        route_in_words: plan.route.in_words(),
+        overlaps: overlaps
+            .into_iter()
+            .map(|(words, all)| format!("{}: {}", names(all, MOST_NAMES), escape(&format!("it {words}"))))
+            .collect(),
+        routes: routes.collect(),
+        errors,
+        warnings,
+        notes,
+        topics: topics(book),
+        final_steps: final_steps(book),
+        methods: (grouped(methods).into_iter())
+            .map(|(method, all)| Assumed { count: all.len(), names: names(all, MOST_NAMES), method: method.clone() })
+            .collect(),
+        picture: picture::of(plan, |step| step.cluster.is_none() || book.is_shown[step.id - 1]),
+    }
+}
+
+fn changes(all: Vec<Change>, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Row> {
+    let keyed = all.into_iter().filter_map(|Change { subject, from, to }| {
+        let (what, cluster) = match subject {
+            Subject::Rancher(Side::New) => ("The new Rancher".into(), None),
+            Subject::Rancher(_) => ("Rancher".into(), None),
+            Subject::Cluster(name) => (String::new(), Some(name)),
+            Subject::Addon(cluster, name) => (format!("{name} in "), Some(cluster)),
+        };
+        (cluster.is_none() || concerns(cluster)).then_some(((what, from, to), cluster))
+    });
+    grouped(keyed)
+        .into_iter()
+        .map(|((what, from, to), clusters)| Row {
+            subject: escape(&what) + &in_cell(&names(clusters.into_iter().flatten(), MOST_NAMES)),
+            from: escape(&from),
+            to: to.as_deref().map(escape),
+        })
+        .collect()
+}
+
+/// When support ends for what runs now, the earliest first.
+fn endings(book: &mut Book, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Item> {
+    let (catalog, as_of) = (book.catalog, book.plan.as_of);
+    let start = Roll::call(catalog, &book.plan.start, as_of).start;
+    let rules = &start.ranchers.old;
+    let members = start.members.iter().filter(|member| concerns(Some(member.name())));
+    let of_clusters =
+        members.flat_map(|member| rules.endings(&member.state).into_iter().map(|it| (it, Some(member.name()))));
+    let all = rules.rancher_ending().map(|ending| (ending, None)).into_iter().chain(of_clusters);
+    let mut dated: Vec<(Ending, _)> = all.filter(|(ending, _)| ending.lifetime.end().is_some()).collect();
+    dated.sort_by_key(|(ending, _)| ending.lifetime.end());
+    let keyed = dated.iter().map(|(ending, cluster)| {
+        let cited = catalog.cite(Finding::new(Severity::Note, Rule::EndOfLife, String::new()), ending.lifetime.basis());
+        ((ending.describe(as_of) + ".", cited.source, cited.confidence), *cluster)
+    });
+    let item = |((text, source, confidence), clusters): (_, Vec<Option<&str>>)| {
+        let finding = Finding { source, confidence, ..Finding::new(Severity::Note, Rule::EndOfLife, text) };
+        Item::of(
+            &Remark { finding, clusters: clusters.into_iter().flatten().map(String::from).collect() },
+            &mut book.sources,
+        )
+    };
+    grouped(keyed).into_iter().take(MOST_ENDINGS).map(item).collect()
+}
+
+fn topics(book: &Book) -> BTreeMap<String, Vec<usize>> {
+    let of_step = |step: &Step| -> Vec<(String, usize)> {
+        let warnings = book.remarks.around(step.id).0.iter().map(|remark| remark.finding.rule.clone());
+        let own = step.rule.clone().unwrap_or_else(|| step.action.to_string());
+        let marks = [(step.check, "check"), (!step.breaks.is_empty(), "recovery")].into_iter().filter(|(is, _)| *is);
+        warnings.chain([own]).chain(marks.map(|(_, topic)| topic.into())).map(|topic| (topic, step.id)).collect()
+    };
+    grouped(book.shown().flat_map(of_step)).into_iter().collect()
+}
+
+fn final_steps(book: &Book) -> Vec<Point> {
+    let title = |step: &Step| match step.action {
+        Action::UpgradeCluster | Action::UpgradeAddon => {
+            step.text.split(" from ").next().unwrap_or_default().to_owned()
+        }
+        _ => step.text.clone(),
+    };
+    let steps = book.shown().filter(|step| step.irreversible).map(|step| (title(step), step.id));
+    grouped(steps).into_iter().map(|(title, ids)| Point { title: escape(&title), ids }).collect()
+}
+
+#[derive(Serialize)]
+pub struct Timetable {
+    window: String,
+    soak: u16,
+    durations: String,
+    is_dated: bool,
+    windows: Vec<Slot>,
+}
+
+#[derive(Serialize)]
+struct Slot {
+    number: usize,
+    date: Option<NaiveDate>,
+    ids: Vec<usize>,
+    minutes: u32,
+    subjects: String,
+}
+
+pub fn schedule(book: &Book) -> Timetable {
+    let schedule = &book.plan.schedule;
+    let mut by_window = grouped(book.shown().map(|step| (step.window, step)));
+    by_window.sort_by_key(|(number, _)| *number);
+    let slot = |(number, steps): (usize, Vec<&Step>)| {
+        let clusters = grouped(steps.iter().filter_map(|step| Some((step.cluster.as_ref()?, ()))));
+        let rancher = steps.iter().any(|step| step.cluster.is_none()).then(|| "Rancher".to_owned());
+        let clusters = clusters.first().map(|_| in_cell(&names(clusters.iter().map(|(name, _)| name), MOST_NAMES)));
+        Slot {
+            number,
+            date: schedule.date_of(steps[0]),
+            ids: steps.iter().map(|step| step.id).collect(),
+            minutes: steps.iter().map(|step| schedule.minutes_of(step)).sum(),
+            subjects: rancher.into_iter().chain(clusters).collect::<Vec<_>>().join(", "),
+        }
+    };
+    let used = schedule.minutes.iter().filter(|(action, _)| book.shown().any(|step| step.action == **action));
+    Timetable {
+        window: count(schedule.window_hours.into(), "hour"),
+        soak: schedule.soak_days,
+        durations: list(used.map(|(action, minutes)| format!("{minutes} minutes for `{action}`")), "and"),
+        is_dated: book.plan.start.pace.start.is_some(),
+        windows: by_window.into_iter().map(slot).collect(),
+    }
+}

@@ -1,0 +1,423 @@
+//! The runbook as a document, and its commands as far as they can be judged without a cluster.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use pulldown_cmark::Event;
+use serde_json::Value;
+
+use crate::document::{Runbook, events};
+use crate::support::{assert_current, has, plan_of, ranchpath, text, undated};
+
+const WINDOWS_EXAMPLE: &str = include_str!("../../assets/rke1-windows.toml");
+
+fn estate(rancher: &str, clusters: &[String]) -> String {
+    let tables = (1..)
+        .zip(clusters)
+        .map(|(number, fields)| format!("[[cluster]]\nname = 'c{number}'\n{}\n", fields.replace("; ", "\n")));
+    let rancher =
+        if rancher.is_empty() { String::new() } else { format!("[rancher]\n{}\n", rancher.replace("; ", "\n")) };
+    rancher + &tables.collect::<String>()
+}
+
+fn cluster(distribution: &str, version: &str, more: &str) -> String {
+    format!("distribution = '{distribution}'; version = '{version}'; {more}")
+}
+
+/// Estates and their flags, which between them have every action, gate and way of upgrading, online and air-gapped.
+fn tour() -> Vec<(String, &'static str)> {
+    let mut every_kind = vec![cluster("harvester", "1.2.2", "")];
+    for distribution in ["rke1", "rke2", "k3s", "eks", "aks", "gke"] {
+        let windows = if distribution == "rke2" { "windows = 2019" } else { "" };
+        let version = if distribution == "k3s" { "v1.27.16+k3s1" } else { "1.27" };
+        for method in ["rancher", "rke", "manual", "system-upgrade-controller", "cloud-cli", "terraform", "gitops"] {
+            every_kind.extend(["provisioned", "imported"].map(|managed| {
+                cluster(distribution, version, &format!("managed = '{managed}'; upgrade_with = '{method}'; node = [{{ name = 'n', version = '1.25' }}]; {windows}"))
+            }));
+        }
+    }
+    let addons = "addons = { agones = '1.25', calico = '3.24', cert-manager = '1.5', cilium = '1.12', ingress-nginx = '1.3', \
+                  istio = '1.15', keda = '2.8', kubecost = '1.93', kyverno = '1.8', longhorn = '1.2', argo-cd = '2.6' }";
+    let old = [
+        cluster("rke1", "1.17", "local = true; addons.cert-manager = '1.5'"),
+        cluster("rke1", "1.17", "windows = 2019"),
+        cluster("k3s", "1.17", "managed = 'imported'"),
+    ];
+    let leaping = [
+        cluster("rke1", "1.22", "windows = '20H2'; addons.longhorn = '1.2'; cloud_provider = 'aws'"),
+        cluster("eks", "1.22", "managed = 'imported'"),
+    ];
+    let alone = [
+        cluster("rke2", "v1.22.17+rke2r1", &format!("windows = 2019; upgrade_with = 'gitops'; {addons}")),
+        cluster("rke2", "1.34", "windows = 2019"),
+        cluster("k3s", "1.34", "datastore = 'external'"),
+        cluster("rke1", "1.28", ""),
+        cluster("aks", "1.32", "windows = 2019"),
+    ];
+    let mut tour = vec![(estate("", &alone), ""), (estate("", &alone.map(|it| it + "; airgap = true")), "")];
+    for airgap in [false, true] {
+        let rancher = |fields| format!("{fields}; airgap = {airgap}");
+        tour.extend([
+            (estate(&rancher("version = '2.8.5'"), &every_kind), "--to-rancher 2.10 --start 2026-09-01"),
+            (estate(&rancher("version = '2.4.18'; edition = 'prime'"), &old), ""),
+            (estate(&rancher("version = '2.6.6'"), &leaping), "--route new-rancher-newer"),
+            (estate(&rancher("version = '2.6.6'; install = 'docker'"), &leaping), "--route new-rancher"),
+            (estate(&rancher("version = '2.12.1'; install = 'docker'; edition = 'prime'"), &[]), ""),
+            (estate(&rancher("version = '2.13.1'; edition = 'prime'"), &[]), "--as-of 2026-12-25"),
+            (estate(&rancher("version = '2.7'"), &[cluster("rke1", "1.24", "local = true")]), "--goal leave-rke1"),
+            (estate(&rancher("version = '2.8.5'"), &[cluster("k3s", "1.22", "hold = '1.23'")]), ""),
+            (estate(&rancher("version = '1.6.30'"), &[]), ""),
+        ]);
+    }
+    tour
+}
+
+static TOUR: LazyLock<Vec<Runbook>> =
+    LazyLock::new(|| tour().iter().map(|(estate, flags)| Runbook::of(estate, flags)).collect());
+
+fn blocks(language: &str) -> BTreeSet<&'static str> {
+    TOUR.iter()
+        .flat_map(|runbook| &runbook.blocks)
+        .filter(|block| block.language == language)
+        .map(|block| &*block.code)
+        .collect()
+}
+
+#[test]
+fn the_tour_has_every_action_and_way_of_upgrading() {
+    let actions = |(estate, flags): &(String, &str)| {
+        plan_of(estate, &format!("- {flags}")).steps().iter().map(|it| it["action"].to_string()).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        tour().iter().flat_map(actions).collect::<BTreeSet<_>>().len(),
+        <ranchpath::Action as strum::VariantNames>::VARIANTS.len()
+    );
+    let all: String = TOUR.iter().map(|runbook| &*runbook.text).collect();
+    for command in [
+        "patch clusters.provisioning.cattle.io",
+        "\"rancherKubernetesEngineConfig\":",
+        "\"rke2Config\":{",
+        "\"k3sConfig\":{",
+        "\"aksConfig\":",
+        "\"gkeConfig\":",
+        "rke up",
+        "get.rke2.io",
+        "kind: Plan",
+        "aws eks update-cluster-version",
+        "az aks upgrade",
+        "gcloud container clusters upgrade",
+        "kind: Upgrade",
+        "rancher2_cluster_v2",
+        "`aws_eks_cluster`",
+        "server-charts/latest",
+        "server-charts/prime",
+        "docker run -d",
+        "Start-Service rke2",
+    ] {
+        assert!(all.contains(command), "{command}");
+    }
+}
+
+#[test]
+fn every_shell_block_passes_shellcheck() {
+    if !has(Command::new("shellcheck").arg("--version").output().is_ok(), "shellcheck") {
+        return;
+    }
+    // Most blocks differ only in their names and versions.
+    let shapes: std::collections::BTreeMap<String, &str> =
+        blocks("bash").into_iter().map(|it| (it.replace(char::is_numeric, ""), it)).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let files = (0..).zip(shapes.values()).map(|(number, code): (u32, _)| {
+        let file = folder.path().join(number.to_string());
+        fs::write(&file, code).map(|()| file).unwrap()
+    });
+    let output = Command::new("shellcheck").args(["--shell", "bash"]).args(files).output().unwrap();
+    assert!(output.status.success() && shapes.len() > 100, "{}", text(&output.stdout));
+}
+
+#[test]
+fn every_yaml_block_and_here_document_parses() {
+    let here = blocks("bash")
+        .into_iter()
+        .flat_map(|code| code.split("<<END\n").skip(1))
+        .map(|rest| rest.split_once("\nEND\n").unwrap().0);
+    let documents: Vec<&str> = blocks("yaml")
+        .into_iter()
+        .chain(here)
+        .flat_map(|yaml| yaml.split("---\n"))
+        .filter(|it| !it.is_empty())
+        .collect();
+    for yaml in &documents {
+        assert!(serde_saphyr::from_str::<Value>(yaml).is_ok_and(|value| value.is_object()), "{yaml}");
+    }
+    assert!(documents.len() > 20);
+}
+
+#[test]
+fn every_link_resolves_and_nothing_is_left_unfilled() {
+    for runbook in TOUR.iter() {
+        for anchor in runbook.links.iter().filter_map(|link| link.strip_prefix('#')) {
+            assert_eq!(runbook.anchors.iter().filter(|it| *it == anchor).count(), 1, "#{anchor}");
+        }
+        assert!(runbook.links.iter().all(|link| link.starts_with('#') || link.starts_with("https://")));
+        let prose: String = events(&runbook.text)
+            .filter_map(|it| if let Event::Text(text) = it { Some(text.to_string()) } else { None })
+            .collect();
+        for leftover in ["[source]", "{%", "None", "**", "](#"] {
+            assert!(
+                !prose.replace("None is", "").contains(leftover),
+                "{leftover}: {:?}",
+                prose.split(leftover).next().unwrap().rsplit('.').next()
+            );
+        }
+        assert!(!events(&runbook.text).any(|event| matches!(event, Event::Html(_) | Event::InlineHtml(_))));
+    }
+}
+
+#[test]
+fn every_function_and_variable_that_a_block_uses_is_in_the_setup() {
+    let defined = |setup: &str| {
+        setup.lines().filter_map(|line| Some(line.split_once("() ")?.0.to_owned())).collect::<BTreeSet<_>>()
+    };
+    let functions: BTreeSet<String> = TOUR.iter().flat_map(|runbook| defined(&runbook.setup())).collect();
+    for runbook in TOUR.iter() {
+        let (setup, own) = (runbook.setup(), defined(&runbook.setup()));
+        for block in runbook.blocks.iter().filter(|block| block.language == "bash" && block.under.starts_with("step-"))
+        {
+            let first_line = block.code.lines().next().unwrap();
+            assert!(
+                block.code.split([' ', '\n', '(']).all(|word| own.contains(word) || !functions.contains(word)),
+                "{}",
+                block.code
+            );
+            let names = block
+                .code
+                .split('$')
+                .skip(1)
+                .filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '_').next());
+            for name in names.filter(|name| name.contains('_') && name.starts_with(char::is_uppercase)) {
+                assert!(
+                    first_line.contains(&format!("${{{name}:?}}")) && setup.contains(&format!("export {name}=''")),
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn each_step_has_a_box_a_source_and_a_word_on_rolling_back() {
+    for step in TOUR
+        .iter()
+        .flat_map(|runbook| runbook.text.split("\n### Step ").skip(1))
+        .map(|it| it.split("\n## ").next().unwrap())
+    {
+        let has_way_back =
+            ["oll back", "olled back", "oll it back", "not taken back"].iter().any(|words| step.contains(words));
+        assert!(
+            step.contains("- [ ] **") && step.contains("- Why: ") && step.contains("([source][") && has_way_back,
+            "{step}"
+        );
+        assert!(!step.contains("Retire the") || step.contains("destroys"), "{step}");
+    }
+}
+
+/// What an interactive shell prints after the setup and a block, with a `kubectl` that only tells of its arguments.
+fn paste(runbook: &Runbook, block: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let stand_in = "kubectl() { printf '<%s>\\n' \"$@\" >>calls; return 1; }";
+    let input = format!("{}\n{stand_in}\n{block}\necho \"open: $?\"; ls; cat calls\n", runbook.setup());
+    let mut shell = assert_cmd::Command::new("bash");
+    text(
+        &shell
+            .args(["--norc", "--noediting", "-i"])
+            .env("HISTFILE", "")
+            .current_dir(&folder)
+            .write_stdin(input)
+            .output()
+            .unwrap()
+            .stdout,
+    )
+}
+
+#[test]
+fn a_block_does_nothing_without_its_variables_and_no_failure_closes_the_shell() {
+    let block = |fields| {
+        let runbook = Runbook::of(&estate(&format!("version = '2.9.3'; {fields}"), &[]), "--to-rancher 2.10");
+        paste(&runbook, runbook.shell("Upgrade Rancher")[0])
+    };
+    assert_eq!(block("context = 'main'"), "open: 1\n");
+    let failed_check = block("context = 'main'; release = 'rancher'");
+    assert!(
+        failed_check.starts_with("open: 1\ncalls\n<--context>\n<main>\n") && !failed_check.contains("<nodes>"),
+        "{failed_check}"
+    );
+}
+
+const HOSTILE: [&str; 10] = [
+    "a|b",
+    "`a``b`",
+    "it's \"x\"",
+    "$(touch made) !!",
+    "<img src=x>",
+    "[x](http://e.example)",
+    "**a** _b_ \\",
+    "```",
+    "東京 @all",
+    "rancher",
+];
+
+#[test]
+fn a_name_stays_text_in_markdown_mermaid_and_the_shell() {
+    let named = |name: &str| {
+        let (name, context) = (Value::from(name), Value::from(name));
+        let fields = format!("name = {name}\ncontext = {context}\nnode = [{{ name = {name}, version = '1.26' }}]");
+        Runbook::of(
+            &format!("rancher.version = '2.8.5'\n[[cluster]]\n{fields}\ndistribution = 'rke1'\nversion = '1.27'"),
+            "--to-rancher 2.12",
+        )
+    };
+    let shape = |runbook: &Runbook| -> Vec<String> {
+        events(&runbook.text)
+            .filter(|event| !matches!(event, Event::Text(_) | Event::Code(_)))
+            .map(|it| format!("{it:?}"))
+            .collect()
+    };
+    let plain = shape(&named("plain"));
+    for name in HOSTILE {
+        let runbook = named(name);
+        assert_eq!(shape(&runbook), plain, "{name}");
+        let table = Runbook::read(
+            runbook.text.lines().filter(|line| line.starts_with('|')).take(4).collect::<Vec<_>>().join("\n"),
+        );
+        assert!(events(&table.text).any(|event| event == Event::Code(name.into())), "{name}");
+
+        let picture = &runbook.blocks.iter().find(|block| block.language == "mermaid").unwrap().code;
+        let labels = picture.lines().filter_map(|line| line.split_once("[\"")?.1.strip_suffix("\"]"));
+        assert!(
+            labels
+                .flat_map(|label| label.split("<br>"))
+                .flat_map(str::chars)
+                .all(|it| it.is_alphanumeric() || " ,.-#;".contains(it))
+        );
+
+        let printed = paste(&runbook, runbook.shell("Upgrade the nodes")[0]);
+        assert!(printed.starts_with(&format!("open: 1\ncalls\n<--context>\n<{name}>\n")), "{printed}");
+    }
+}
+
+#[test]
+fn a_name_that_cannot_stay_text_is_refused_with_the_cause() {
+    for (field, cause) in [("name = \"a\\nb\"", "control character"), ("name = 'a'\nid = '--all'", "for an option")] {
+        let output = ranchpath("plan -")
+            .write_stdin(format!("[[cluster]]\n{field}\ndistribution = 'k3s'\nversion = '1.30'"))
+            .output()
+            .unwrap();
+        assert!(output.status.code() == Some(2) && text(&output.stderr).contains(cause), "{}", text(&output.stderr));
+    }
+}
+
+#[test]
+fn names_that_differ_only_in_punctuation_get_their_own_variables() {
+    let cluster = |name| format!("[[cluster]]\nname = '{name}'\ndistribution = 'k3s'\nversion = '1.35'\n");
+    let setup = Runbook::of(&["a-b", "a.b", "東", "西"].map(cluster).concat(), "").setup();
+    assert_eq!(setup.lines().filter(|line| line.starts_with("export ")).collect::<BTreeSet<_>>().len(), 4, "{setup}");
+}
+
+#[test]
+fn the_windows_examples_runbook_is_current_and_the_same_each_time() {
+    let [one, other] = [(); 2].map(|()| Runbook::of(WINDOWS_EXAMPLE, "--start 2026-09-01").text);
+    assert_eq!(one, other);
+    assert_current("assets/rke1-windows.md", &one);
+    assert!(
+        TOUR.iter().zip(tour()).take(4).all(|(first, (estate, flags))| first.text == Runbook::of(&estate, flags).text)
+    );
+}
+
+#[test]
+fn the_front_page_and_its_picture_stay_small_with_fifty_clusters() {
+    let kinds = ["rke1", "rke2", "k3s", "eks", "aks", "gke"];
+    let clusters: Vec<String> = (0..50).map(|it| cluster(kinds[it % 6], &format!("1.{}", 28 + it % 3), "")).collect();
+    let runbook = Runbook::of(&estate("version = '2.10.3'", &clusters), "--to-rancher 2.13");
+    let (front, picture) = runbook.text.split_once("```mermaid").unwrap();
+    let boxes = picture.split("```").next().unwrap().matches("[\"").count();
+    assert!(front.lines().count() < 110 && (6..=15).contains(&boxes), "{boxes} boxes after\n{}", undated(front));
+}
+
+#[test]
+fn one_teams_part_has_its_own_steps_and_names_what_it_waits_for() {
+    let part = Runbook::of(WINDOWS_EXAMPLE, "--only SHOP");
+    assert!(part.text.lines().filter(|line| line.starts_with("- [ ] ")).all(|line| line.contains("`shop`")));
+    assert!(part.section("Step 6").contains("step 5 (of Rancher)") && !part.text.contains("### Step 5\n"));
+    assert!(
+        part.links
+            .iter()
+            .filter_map(|link| link.strip_prefix('#'))
+            .all(|anchor| part.anchors.iter().any(|it| it == anchor))
+    );
+    assert!(!Runbook::of(WINDOWS_EXAMPLE, "--only rancher").text.contains("SHOP_"));
+    ranchpath("plan assets/rke1-windows.toml --only shpo").assert().code(2);
+}
+
+/// rancher/rancher#41643.
+#[test]
+fn an_eks_cluster_that_rancher_created_is_patched_through_rancher() {
+    let runbook =
+        Runbook::of(&estate("version = '2.14.3'", &[cluster("eks", "1.34", "id = 'c-abc'")]), "--to-kubernetes 1.35");
+    let block = runbook.shell("Upgrade EKS")[0];
+    assert!(
+        block.contains("'c-abc' --type merge")
+            && block.contains("\"eksConfig\":{\"kubernetesVersion\"")
+            && block.contains("version=1.35")
+    );
+    assert!(!runbook.text.contains("aws eks"));
+}
+
+/// rancher/rancher#45030.
+#[test]
+fn the_windows_nodes_of_an_imported_cluster_get_powershell() {
+    let with = |managed| {
+        let cluster = cluster("rke2", "v1.28.15+rke2r1", &format!("windows = 2019; managed = '{managed}'"));
+        let runbook = Runbook::of(&estate("version = '2.9.3'", &[cluster]), "--to-kubernetes 1.29");
+        runbook
+            .blocks
+            .iter()
+            .filter(|block| block.language == "powershell" && block.code.contains("-Version 'v1.29.15+rke2r1'"))
+            .count()
+    };
+    assert_eq!([with("imported"), with("provisioned")], [1, 0]);
+}
+
+/// rancher/rancher#46484.
+#[test]
+fn a_closed_network_mirrors_first_fetches_nothing_later_and_lists_it_all() {
+    let runbook = Runbook::of(
+        &estate("version = '2.11.3'; airgap = true", &[cluster("rke2", "v1.30.14+rke2r4", "windows = 2022")]),
+        "--to-kubernetes 1.31",
+    );
+    assert!(runbook.step("Mirror the metadata") < runbook.step("Upgrade RKE2"));
+    let appendix = runbook.section("Everything to carry in");
+    assert!(
+        ["release-v2.11/data.json", "rke2-images.windows-amd64.txt", "`kubectl`"]
+            .iter()
+            .all(|it| appendix.contains(it)),
+        "{appendix}"
+    );
+    for closed in TOUR.iter().filter(|runbook| runbook.anchors.iter().any(|it| it == "everything-to-carry-in")) {
+        for block in closed.blocks.iter().filter(|it| it.under.starts_with("step-") && it.code.contains("https://")) {
+            assert!(closed.section(&block.under.replace("step-", "Step ")).contains("Mirror the"), "{}", block.code);
+        }
+    }
+}
+
+/// Rancher's page on rollbacks.
+#[test]
+fn a_rollback_across_a_change_of_cluster_api_is_not_left_to_helm() {
+    let rollback = |from, to| {
+        let runbook = Runbook::of(&estate(&format!("version = '{from}'"), &[]), &format!("--to-rancher {to}"));
+        runbook.shell("Upgrade Rancher").concat().contains(" rollback ")
+    };
+    assert_eq!([rollback("2.5.17", "2.6"), rollback("2.8.5", "2.9"), rollback("2.13.3", "2.14")], [false, true, false]);
+}
