@@ -160,6 +160,9 @@ fn rancher_is_upgraded_and_rolled_back(server: &Server) {
     );
     assert_eq!(server.get("-n cattle-system deployment rancher")["spec"]["replicas"], 3);
 
+    server.stops(&online, upgrade, "rancher-before-2-11-3.revision is from an earlier try");
+    server.sh("rm rancher-before-*");
+
     let closed = runbook("version = '2.11.1'; airgap = true", "", "--to-rancher 2.11");
     server.sh("mkdir -p mirror/rancher-2.11.3 && cp charts/rancher-2.11.3.tgz mirror/rancher-2.11.3");
     server.runs(&closed, closed.shell("Upgrade Rancher")[0]);
@@ -225,12 +228,15 @@ fn a_hosted_clusters_pools_follow_its_control_plane(server: &Server) {
         "distribution = 'eks'; version = '1.34'; id = 'c-hosted'",
         "--to-kubernetes 1.35",
     );
-    server.runs(&eks, &eks.shell("Upgrade EKS")[0].replace("await 90", ": "));
+    let block = &eks.shell("Upgrade EKS")[0].replace("await 90", ": ");
+    server.runs(&eks, block);
     let groups = json!([{ "nodegroupName": "a", "version": "1.35" }, { "nodegroupName": "b", "version": "1.35" }]);
     assert_eq!(
         server.get("clusters.management.cattle.io c-hosted")["spec"]["eksConfig"],
         json!({ "kubernetesVersion": "1.35", "nodeGroups": groups })
     );
+    server.sh(r#"kubectl patch clusters.management.cattle.io c-hosted --type merge -p '{"spec":{"eksConfig":{"nodeGroups":null}}}'"#);
+    server.stops(&eks, block, "Rancher does not hold the node pools");
 }
 
 /// kubecost/docs#246. The plan is for 1.21, which the server stands in for.
@@ -240,6 +246,7 @@ fn kubecosts_schedules_survive(server: &Server) {
     let run = |title| server.runs(&runbook, &runbook.shell(title)[0].replace(" v1.21\n", " v1.34\n"));
     let clear = runbook.shell("finalizer")[0];
     run("Save Kubecost");
+    server.stops(&runbook, "release_runs \"$CONTEXT\" kubecost cost analyzer 1.93", "not a release of the chart");
     run("Upgrade Kubecost");
     server.runs(&runbook, runbook.shell("Upgrade Kubecost")[1]);
     assert!(server.sh("helm -n kubecost list").contains("cost-analyzer-1.94.3"));

@@ -421,3 +421,14 @@ fn a_rollback_across_a_change_of_cluster_api_is_not_left_to_helm() {
     };
     assert_eq!([rollback("2.5.17", "2.6"), rollback("2.8.5", "2.9"), rollback("2.13.3", "2.14")], [false, true, false]);
 }
+
+#[test]
+fn primes_ingress_is_deleted_only_once_rancher_is_backed_up() {
+    let prime = estate("version = '2.13.1'; edition = 'prime'", &[]);
+    for done in ["", "[plan]\ndone = ['rancher/prepare/prime-ingress']"] {
+        let runbook = Runbook::of(&format!("{prime}{done}"), "--to-rancher 2.13");
+        let (before, after) = runbook.text.split_once("delete ingress").unwrap();
+        assert!(before.contains("\nback_up_rancher \"") && !after.contains("delete ingress"));
+        assert_eq!(runbook.text.contains("prime-ingress.yaml"), done.is_empty());
+    }
+}

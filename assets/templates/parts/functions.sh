@@ -27,6 +27,20 @@ refuse() {
   objects=$(kubectl --context "$1" get "${@:4}" -o json) && found=$(jq -r "$3" <<<"$objects") || return
   [[ -z $found ]] || fail "$2: $found"
 }
+{% if "first_try" in words %}
+
+# first_try FILE: a second try must not write over what the rollback needs.
+first_try() { [[ ! -e $1 ]] || fail "$1 is from an earlier try. To try again, take out this line and those that back up"; }
+{% endif %}
+{% if "describes" in words %}
+
+# describes FILE CONTEXT: whether a cluster.yml has a node of that context.
+describes() {
+  local node
+  node=$(kubectl --context "$2" get nodes -o 'jsonpath={.items[0].metadata.name}') || return
+  grep -qiwF -- "$node" "$1" || fail "$1 has no node $node, so it is not that of $2"
+}
+{% endif %}
 {% if "runs" in words %}
 
 runs() { expect "$1" "$(kubectl --context "$1" get --raw /version | jq -r .gitVersion)" "$2"; }
@@ -148,12 +162,14 @@ save_release() (
 {% endif %}
 {% if "release_runs" in words %}
 
-# release_runs CONTEXT NAMESPACE RELEASE VERSION. A chart that Rancher repackaged has to be upgraded from Rancher's Apps.
+# release_runs CONTEXT NAMESPACE RELEASE CHART VERSION. A chart that Rancher repackaged has to be upgraded from Rancher's Apps.
 release_runs() {
   local found
   found=$(helm --kube-context "$1" -n "$2" list -o json | name=$3 jq -c '.[] | select(.name == env.name)') || return
   [[ $found != *[+_]up[0-9]* ]] || fail "$3 is Rancher's own chart: upgrade it under Apps, in Rancher" || return
-  expect "$3" "$(jq -r '.app_version | ltrimstr("v")' <<<"$found")" "$4"
+  [[ $(jq -r .chart <<<"$found") =~ ^$4-v?[0-9] ]] ||
+    fail "$3 is not a release of the chart $4. One that RKE2 or K3s bundles moves with the cluster" || return
+  expect "$3" "$(jq -r '.app_version | ltrimstr("v")' <<<"$found")" "$5"
 }
 {% endif %}
 {% if "newest_chart" in words %}

@@ -73,6 +73,7 @@ pub struct AddonFacts<'a> {
     title: &'a str,
     /// The line that runs now.
     line: Minor,
+    running_chart: Option<&'a str>,
     chart: Option<&'a str>,
     repository: Option<&'a str>,
     is_fresh: bool,
@@ -239,6 +240,7 @@ impl<'a> Witness<'_, 'a> {
             name,
             title: &addon.title,
             line: member.addon(name)?.line,
+            running_chart: member.addon(name)?.chart.as_deref(),
             chart: next.chart.as_deref(),
             repository: next.repository.as_deref().or(addon.repository.as_deref()),
             is_fresh: member.state.successor.is_some(),

@@ -7,10 +7,10 @@ use super::facts::{AddonFacts, ClusterFacts, RancherFacts, Witness, reported};
 use super::variables::{Owner, slug};
 use super::{Book, Item};
 use crate::action::Action;
-use crate::catalog::{Catalog, WindowsServer};
+use crate::catalog::{Catalog, Gate, WindowsServer};
 use crate::estate::Side;
 use crate::finding::Reason;
-use crate::plan::{Effect, Position, Step};
+use crate::plan::{Effect, Occasion, Position, Step};
 use crate::report::markdown::{code, escape, names};
 use crate::report::outline;
 use crate::rules::State;
@@ -21,6 +21,8 @@ pub struct Scene<'a> {
     id: usize,
     action: Action,
     rule: Option<&'a str>,
+    /// The ids of the gates that may guard it, whether they are done or not.
+    gates: Vec<&'a str>,
     subject: Option<String>,
     title: String,
     window: usize,
@@ -85,8 +87,11 @@ impl<'a> Scene<'a> {
             (None, _) => Owner::NewRancher,
         };
         let owner = book.variables.stem(&owner).to_owned();
-        let what =
-            step.rule.clone().unwrap_or_else(|| format!("{} {}", step.addon.as_deref().unwrap_or_default(), step.to));
+        let what = match (&step.rule, step.action) {
+            (Some(rule), _) => rule.clone(),
+            (_, Action::RetireRancher) => "retirement".into(),
+            _ => format!("{} {}", step.addon.as_deref().unwrap_or_default(), step.to),
+        };
         let target = Target::of(book.catalog, position, step, successor.as_ref().or(state));
         let (warnings, notes) = book.remarks.around(step.id);
         let [warnings, notes] =
@@ -97,11 +102,15 @@ impl<'a> Scene<'a> {
         };
         let reasons = step.reasons.iter().map(why).collect();
         let after = after(book, step);
+        let occasion = Occasion::of(position, step);
+        let guards = |gate: &&Gate| occasion.as_ref().is_some_and(|it| it.is_guarded_by(gate) != Some(false));
+        let gates = book.catalog.tables.gates.iter().filter(guards).map(|gate| gate.id.as_str()).collect();
         let mut witness = Witness { estate: &plan.start, position, variables: &mut book.variables };
         Self {
             id: step.id,
             action: step.action,
             rule: step.rule.as_deref(),
+            gates,
             subject: step.cluster.as_deref().map(code),
             title: escape(&outline::title(step)),
             window: step.window,
