@@ -1,6 +1,7 @@
-//! Times the catalog's load, plans and frames: `cargo bench`.
+//! Times the catalog's load, plans, imports and frames: `cargo bench`.
 
 use std::hint::black_box;
+use std::process::{Command, ExitCode, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -8,8 +9,12 @@ use crossterm::event::{Event, KeyCode};
 use ranchpath::{App, Catalog, Estate, NaiveDate, PlanOptions};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
+use serde_json::json;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::embedded);
+
+/// With this in its environment, the benchmark acts as the program.
+const AS_PROGRAM: &str = "RANCHPATH_BENCH_AS_PROGRAM";
 
 const AS_OF: NaiveDate = NaiveDate::from_ymd_opt(2026, 8, 15).unwrap();
 
@@ -68,12 +73,73 @@ fn frame(screen: char, clusters: usize) -> Duration {
     })
 }
 
-fn main() {
+/// The median time and the peak memory of a whole process. It is this program again, since only a process can ask
+/// for its own peak without `unsafe`. The memory is known on Linux alone.
+fn process(arguments: &[&str]) -> (Duration, Option<f64>) {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(arguments).env(AS_PROGRAM, "").stdout(Stdio::null());
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let peak = |line: &str| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok();
+    let mebibytes = String::from_utf8_lossy(&output.stderr).lines().find_map(peak).map(|it| it / 1024.0);
+    (time(|| command.output().unwrap()), mebibytes)
+}
+
+/// Runs `command` on an input of 500 things, and on one of 5,000.
+fn scaling(what: &str, command: &[&str], input: impl Fn(usize) -> String) {
+    let [(few, small), (many, large)] = [500, 5_000].map(|size| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, input(size)).unwrap();
+        process(&[command, &[file.path().to_str().unwrap()]].concat())
+    });
+    let memory = small
+        .zip(large)
+        .map(|(small, large)| format!("; {small:.0} and {large:.0} MiB, or {:.1} times", large / small));
+    let ratio = many.as_secs_f64() / few.as_secs_f64();
+    println!(
+        "{what:22} {few:>9.2?}   for 500; {many:.2?} for 5,000, or {ratio:.1} times{}",
+        memory.unwrap_or_default()
+    );
+}
+
+fn imports() {
+    let row = |index| {
+        format!(
+            "node-{index}   Ready   worker   {index}m   v1.30.4+rke2r1   192.0.2.1   <none>   Ubuntu 24.04 LTS   6.8.0   containerd://1.7\n"
+        )
+    };
+    scaling("import, nodes' table", &["import"], |nodes| (0..nodes).map(row).collect());
+    let node = |index| {
+        let images: Vec<_> =
+            (0..20).map(|it| json!({ "names": [format!("registry.example/image-{it}@sha256:{index:064}")] })).collect();
+        let info =
+            json!({ "kubeletVersion": "v1.30.4+rke2r1", "operatingSystem": "linux", "osImage": "Ubuntu 24.04 LTS" });
+        json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": format!("node-{index}") }, "status": { "nodeInfo": info, "images": images } })
+    };
+    scaling("import, nodes' JSON", &["import"], |nodes| {
+        format!("{:#}", json!({ "kind": "List", "items": (0..nodes).map(node).collect::<Vec<_>>() }))
+    });
+    scaling("import, nodes' YAML", &["import"], |nodes| {
+        format!(
+            "apiVersion: v1\nkind: List\nitems:\n{}",
+            (0..nodes).map(|it| format!("- {}\n", node(it))).collect::<String>()
+        )
+    });
+}
+
+fn main() -> ExitCode {
+    if std::env::var_os(AS_PROGRAM).is_some() {
+        let status = ranchpath::main();
+        eprintln!("{}", std::fs::read_to_string("/proc/self/status").unwrap_or_default());
+        return status;
+    }
     println!("catalog load           {:>9.2?}", time(Catalog::embedded));
     plans();
+    imports();
     for (screen, name) in [('1', "Matrices"), ('2', "Estate"), ('3', "Plan")] {
         let (few, many) = (frame(screen, 10), frame(screen, 1_000));
         let ratio = many.as_secs_f64() / few.as_secs_f64();
         println!("frame, {name:15} {few:>9.2?}   with 10 clusters; {many:.2?} with 1,000, or {ratio:.2} times");
     }
+    ExitCode::SUCCESS
 }

@@ -36,6 +36,13 @@ impl InputError {
         Self { origin: Some(origin.to_string()), ..self }
     }
 
+    /// Its cause and help, as a sentence.
+    pub(crate) fn sentence(&self) -> String {
+        let text = Self { origin: None, line: None, ..self.clone() }.to_string();
+        let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+        format!("{}{rest}{}", first.to_uppercase(), if rest.ends_with('?') { "" } else { "." })
+    }
+
     /// Points at the line of `text` that holds the byte `offset`.
     pub(crate) fn at(self, text: &str, offset: Option<usize>) -> Self {
         let line = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();

@@ -7,20 +7,25 @@ use std::path::Path;
 use crate::error::InputError;
 
 /// Room for some 60,000 clusters.
-const LARGEST_INPUT_MIB: u64 = 8;
+pub const LARGEST_INPUT_MIB: u64 = 8;
 
 /// Reads a text file.
 pub fn read(path: &Path) -> Result<String, InputError> {
-    File::open(path).map_err(unreadable).and_then(read_from).map_err(|error| error.origin(path.display()))
+    read_file_within(LARGEST_INPUT_MIB, path)
+}
+
+pub fn read_file_within(mebibytes: u64, path: &Path) -> Result<String, InputError> {
+    let text = File::open(path).map_err(unreadable).and_then(|file| read_within(mebibytes, file));
+    text.map_err(|error| error.origin(path.display()))
 }
 
 /// Reads text in UTF-8, or in UTF-16 with a byte-order mark.
-pub fn read_from(reader: impl Read) -> Result<String, InputError> {
-    let limit = LARGEST_INPUT_MIB << 20;
+pub fn read_within(mebibytes: u64, reader: impl Read) -> Result<String, InputError> {
+    let limit = mebibytes << 20;
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit {
-        return Err(InputError::new(format!("larger than the limit of {LARGEST_INPUT_MIB} MiB")));
+        return Err(InputError::new(format!("larger than the limit of {mebibytes} MiB")));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
@@ -62,15 +67,15 @@ mod tests {
 
     #[test]
     fn endless_input_is_refused() {
-        let error = read_from(io::repeat(b'#')).unwrap_err();
+        let error = read_within(LARGEST_INPUT_MIB, io::repeat(b'#')).unwrap_err();
         assert_eq!(error.cause, "larger than the limit of 8 MiB");
     }
 
     #[test]
     fn a_byte_order_mark_picks_the_encoding() {
-        assert_eq!(read_from(&b"\xef\xbb\xbfa"[..]).unwrap(), "a");
-        assert_eq!(read_from(&b"\xff\xfea\0"[..]).unwrap(), "a");
-        assert_eq!(read_from(&b"caf\xe9"[..]).unwrap_err().cause, "not UTF-8 text");
+        assert_eq!(read_within(LARGEST_INPUT_MIB, &b"\xef\xbb\xbfa"[..]).unwrap(), "a");
+        assert_eq!(read_within(LARGEST_INPUT_MIB, &b"\xff\xfea\0"[..]).unwrap(), "a");
+        assert_eq!(read_within(LARGEST_INPUT_MIB, &b"caf\xe9"[..]).unwrap_err().cause, "not UTF-8 text");
     }
 
     #[cfg(unix)]

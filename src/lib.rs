@@ -35,6 +35,7 @@ mod estate;
 mod files;
 mod finding;
 mod goal;
+mod import;
 mod matrix;
 mod plan;
 mod report;
@@ -42,6 +43,7 @@ mod rules;
 mod text;
 mod tui;
 mod version;
+mod yaml;
 
 pub use action::Action;
 pub use catalog::{Catalog, Edition};

@@ -3,6 +3,7 @@
 mod app;
 mod check;
 mod goal;
+mod import;
 mod matrix;
 mod output;
 mod plan;
@@ -39,6 +40,8 @@ enum Command {
     Plan(Box<plan::Arguments>),
     /// Judge an order that someone else wrote, or a plan that was exported earlier
     Check(check::Arguments),
+    /// Print an estate read from tools' output, a spreadsheet or the cluster itself
+    Import(Box<import::Arguments>),
     /// Print a support matrix, or the list of them
     Matrix(matrix::Arguments),
 }
@@ -61,6 +64,10 @@ impl AsOf {
 enum Answer {
     Done,
     No,
+    /// Some of the input could not be read, which has been said.
+    Partial,
+    /// The same for a cluster that could not be asked.
+    Unfinished,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -99,12 +106,15 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Some(Command::Plan(arguments)) => plan::run(&arguments, catalog),
         Some(Command::Check(arguments)) => check::run(&arguments, catalog),
+        Some(Command::Import(arguments)) => import::run(&arguments, catalog),
         Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog),
         None => app::run(&cli.app, catalog),
     };
     match outcome {
         Ok(Answer::Done) => ExitCode::SUCCESS,
         Ok(Answer::No) => NO.into(),
+        Ok(Answer::Partial) => BAD_INPUT.into(),
+        Ok(Answer::Unfinished) => UNFINISHED.into(),
         Err(failure) => {
             say(&format!("error: {failure}"));
             if matches!(failure, Failure::Input(_)) { BAD_INPUT } else { UNFINISHED }.into()
@@ -123,12 +133,22 @@ fn is_standard_stream(path: &Path) -> bool {
 
 /// Reads a file, or standard input for `-`. A fault in it names it.
 fn read_input<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, InputError>) -> Result<T, InputError> {
-    let text = if is_standard_stream(path) { files::read_from(io::stdin()) } else { files::read(path) };
-    text.and_then(|text| parse(&text)).map_err(|error| in_input(error, path))
+    parse(&read_text(files::LARGEST_INPUT_MIB, path)?).map_err(|error| in_input(error, path))
+}
+
+fn read_text(mebibytes: u64, path: &Path) -> Result<String, InputError> {
+    match is_standard_stream(path) {
+        true => files::read_within(mebibytes, io::stdin()).map_err(|error| in_input(error, path)),
+        false => files::read_file_within(mebibytes, path),
+    }
+}
+
+fn input_name(path: &Path) -> String {
+    if is_standard_stream(path) { "standard input".into() } else { path.display().to_string() }
 }
 
 fn in_input(error: InputError, path: &Path) -> InputError {
-    if is_standard_stream(path) { error.origin("standard input") } else { error.origin(path.display()) }
+    error.origin(input_name(path))
 }
 
 fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {

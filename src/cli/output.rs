@@ -48,26 +48,34 @@ impl Output {
         Layout { width: self.terminal_width().unwrap_or(comfortable).min(comfortable), is_brief }
     }
 
-    /// `inputs` are the files that the result was made from, which it must not replace.
     pub fn deliver<'p>(&self, result: &str, inputs: impl IntoIterator<Item = &'p PathBuf>) -> Result<(), Failure> {
-        let Some(file) = self.file() else {
-            let mut stdout = io::stdout().lock();
-            return match stdout.write_all(result.as_bytes()).and_then(|()| stdout.flush()) {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(Failure::Unfinished(format!("cannot write to standard output: {error}")))
-                }
-                _ => Ok(()),
-            };
-        };
-        if inputs.into_iter().any(|input| files::are_same(input, file)) {
-            return Err(InputError::new("this is a file that the command reads")
-                .help("name another")
-                .origin("--output")
-                .into());
-        }
-        files::write(file, result)
-            .map_err(|error| Failure::Unfinished(format!("cannot write {}: {error}", file.display())))?;
-        say(&format!("Wrote {}", file.display()));
-        Ok(())
+        deliver(self.file(), result, inputs.into_iter().map(PathBuf::as_path))
     }
+}
+
+/// Writes to a file, or to standard output. `inputs` are what the result was made from, which it must not replace.
+pub fn deliver<'p>(
+    file: Option<&Path>,
+    result: &str,
+    inputs: impl IntoIterator<Item = &'p Path>,
+) -> Result<(), Failure> {
+    let Some(file) = file.filter(|path| !is_standard_stream(path)) else {
+        let mut stdout = io::stdout().lock();
+        return match stdout.write_all(result.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::Unfinished(format!("cannot write to standard output: {error}")))
+            }
+            _ => Ok(()),
+        };
+    };
+    if inputs.into_iter().any(|input| files::are_same(input, file)) {
+        return Err(InputError::new("this is a file that the command reads")
+            .help("name another")
+            .origin("--output")
+            .into());
+    }
+    files::write(file, result)
+        .map_err(|error| Failure::Unfinished(format!("cannot write {}: {error}", file.display())))?;
+    say(&format!("Wrote {}", file.display()));
+    Ok(())
 }

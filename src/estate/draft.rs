@@ -81,7 +81,7 @@ impl Draft {
 
     pub fn rancher(&self) -> Result<Rancher, FieldError> {
         Ok(Rancher {
-            version: self.required(Key::Version, "2.9.3", rancher_version)?,
+            version: self.required(Key::Version, "2.9.3", or_unknown(rancher_version))?,
             edition: self.word(Key::Edition)?.unwrap_or_default(),
             install: self.word(Key::Install)?.unwrap_or_default(),
             airgap: self.flag(Key::Airgap)?,
@@ -98,7 +98,7 @@ impl Draft {
             name,
             distribution: distribution.or_else(|| version.as_ref()?.distribution()),
             local: self.flag(Key::Local)?,
-            managed: self.word(Key::Managed)?,
+            managed: self.fact(Key::Managed)?,
             windows: self.optional(Key::Windows, or_unknown(windows))?.unwrap_or(Some(Vec::new())),
             hold: self.optional(Key::Hold, |text| hold(text, version.as_ref()))?,
             datastore: self.fact(Key::Datastore)?,
@@ -209,7 +209,7 @@ impl Draft {
 
 impl From<&Rancher> for Draft {
     fn from(rancher: &Rancher) -> Self {
-        (rancher.access.write(Self::default()).with(Key::Version, Some(&rancher.version)))
+        (rancher.access.write(Self::default()).with(Key::Version, Some(known(&rancher.version))))
             .with(Key::Edition, Some(rancher.edition))
             .with(Key::Install, Some(rancher.install))
             .with(Key::Airgap, rancher.airgap.then_some("yes"))
@@ -219,7 +219,6 @@ impl From<&Rancher> for Draft {
 impl From<&Cluster> for Draft {
     fn from(cluster: &Cluster) -> Self {
         let windows = |releases: &Vec<_>| join(releases, ", ");
-        let known = |version: &Option<Version>| version.as_ref().map_or(UNKNOWN.into(), Version::to_string);
         (cluster.access.write(Self::default()).with(Key::Name, Some(&cluster.name)))
             .with(Key::Environment, cluster.environment)
             .with(Key::Distribution, Some(cluster.distribution.map_or(UNKNOWN, Distribution::key)))
@@ -242,6 +241,22 @@ impl From<&Cluster> for Draft {
     }
 }
 
+impl From<&Node> for Draft {
+    fn from(node: &Node) -> Self {
+        (Self::default().with(Key::Name, Some(&node.name)))
+            .with(Key::Roles, Some(join(&node.roles, ", ")))
+            .with(Key::Version, node.version.as_ref())
+            .with(Key::Os, node.os.as_ref().map(|_| node.windows().map_or("linux".into(), ToString::to_string)))
+            .with(Key::Zone, node.zone.as_ref())
+            .with(Key::Pool, node.pool.as_ref())
+            .with(Key::Ready, node.ready)
+            .with(Key::Cordoned, node.cordoned)
+            .with(Key::OsImage, node.os_image.as_ref())
+            .with(Key::Kernel, node.kernel.as_ref())
+            .with(Key::Runtime, node.runtime.as_ref())
+    }
+}
+
 impl From<&Successor> for Draft {
     fn from(successor: &Successor) -> Self {
         (Self::default().with(Key::Version, Some(&successor.version)))
@@ -252,7 +267,7 @@ impl From<&Successor> for Draft {
 
 impl From<&Addon> for Draft {
     fn from(addon: &Addon) -> Self {
-        (Self::default().with(Key::Version, Some(addon.version.as_ref().map_or(UNKNOWN.into(), Version::to_string))))
+        (Self::default().with(Key::Version, Some(known(&addon.version))))
             .with(Key::Release, addon.release.as_ref())
             .with(Key::Namespace, addon.namespace.as_ref())
     }
@@ -275,6 +290,10 @@ impl From<&Goal> for Draft {
                 .with(Key::ToAddon, Some(pairs(&to.addons))),
         }
     }
+}
+
+fn known(version: &Option<Version>) -> String {
+    version.as_ref().map_or(UNKNOWN.into(), Version::to_string)
 }
 
 /// `longhorn=1.6, keda=2.15`.

@@ -78,6 +78,11 @@ impl Reader<'_> {
             let error = InputError::new("there is a new Rancher and no old one");
             return Err(self.at(item.span(), error.help("once the old one is retired, call the new one [rancher]")));
         }
+        let is_unknown = [&estate.rancher, &estate.new_rancher].into_iter().flatten().any(|it| it.version.is_none());
+        if let Some((_, item)) = find(root, "new_rancher").filter(|_| is_unknown) {
+            let error = InputError::new("while there are two Ranchers, the version of each has to be known");
+            return Err(self.at(item.span(), error.help("write it in place of `unknown`")));
+        }
         if let Some((_, item)) = find(root, "cluster") {
             let mut roster = Roster::new(&estate);
             for (table, start) in self.tables(item, "[[cluster]]")? {

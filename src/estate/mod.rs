@@ -21,13 +21,13 @@ use strum::{Display, EnumString, VariantNames};
 pub use self::access::{ClusterAccess, RancherAccess};
 pub use self::cluster::{Addon, Cluster, Managed, MigrationStage, Successor};
 pub(crate) use self::draft::{Draft, GoalName};
-pub(crate) use self::edit::Edit;
+pub(crate) use self::edit::{Comment, Edit, Owner};
 pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, UpgradeWith};
 pub(crate) use self::key::{FieldError, Key};
 pub use self::node::{Node, NodeOs, NodeRole};
 pub use self::pace::Pace;
 pub(crate) use self::roster::Roster;
-pub(crate) use self::values::{addon_name, kubernetes_minor, overlap, rancher_version};
+pub(crate) use self::values::{addon_name, kubernetes_minor, name as valid_name, overlap, rancher_version, yes_or_no};
 use crate::catalog::{Catalog, Edition};
 use crate::error::InputError;
 use crate::files;
@@ -65,8 +65,9 @@ pub struct Estate {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Rancher {
-    /// The release that it runs, or its line.
-    pub version: Version,
+    /// The release that it runs, or its line. While it is `None`, for unknown, nothing can be planned.
+    #[serde(serialize_with = "cluster::or_unknown")]
+    pub version: Option<Version>,
     /// Which patches it can have.
     pub edition: Edition,
     /// How it was installed.

@@ -6,7 +6,7 @@ use strum::{Display, EnumString, VariantNames};
 use crate::version::{Version, WindowsRelease};
 
 /// A node. Only its name is needed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Node {
     /// Unique in its cluster.
@@ -43,7 +43,7 @@ pub struct Node {
 }
 
 /// What a node does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Display, EnumString, VariantNames)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
@@ -73,6 +73,10 @@ pub enum NodeOs {
 }
 
 impl Node {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
     pub(crate) fn windows(&self) -> Option<&WindowsRelease> {
         match &self.os {
             Some(NodeOs::Windows(release)) => Some(release),

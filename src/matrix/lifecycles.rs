@@ -23,7 +23,8 @@ fn rancher<'a>(view: View<'a, '_>) -> Grid<'a> {
 fn rancher_line<'a>(view: View<'a, '_>, line: &'a RancherLine) -> Row<'a> {
     let releases = || view.catalog.rancher_releases(line.line).iter().rev().filter(|it| it.is_out_by(view.as_of));
     let newest = |edition| releases().find(|it| !it.unconfirmed && it.is_for(edition)).map(|it| &it.version);
-    let is_own = view.estate.rancher.as_ref().is_some_and(|rancher| rancher.version.minor() == line.line);
+    let is_own =
+        view.estate.rancher.as_ref().and_then(|it| it.version.as_ref()).is_some_and(|own| own.minor() == line.line);
     let shared = Cell {
         details: vec![
             view.dated(&format!("Rancher {}, general availability", line.line), line.ga),

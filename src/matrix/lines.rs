@@ -46,7 +46,8 @@ impl<'a, C: Fn(&Version, Minor) -> Cell<'a>, M: Fn(&Cluster) -> bool> ByLine<'a,
     /// `releases` are those of one line, newest first.
     fn line(&self, view: View<'a, '_>, releases: &[&RancherRelease], minors: &[Minor]) -> Row<'a> {
         let line = releases[0].version.minor();
-        let own = view.estate.rancher.as_ref().map(|rancher| &rancher.version).filter(|own| own.minor() == line);
+        let own =
+            view.estate.rancher.as_ref().and_then(|rancher| rancher.version.as_ref()).filter(|own| own.minor() == line);
         let is_unconfirmed = releases.iter().all(|release| release.unconfirmed);
         let mut row = Row::new(line, Vec::new());
         row.patches = releases.iter().map(|release| Row::new(label(release), Vec::new())).collect();

@@ -34,7 +34,7 @@ fn is_past(now: &Version, target: &Version) -> bool {
 
 fn past_rancher(start: &Position, target: &Version) -> Past {
     let now = start.ranchers.old.stated_rancher.as_ref().ok_or_else(|| {
-        InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher"))
+        InputError::new(format!("the goal is Rancher {target}, and the estate has no Rancher of a known version"))
             .help("give the version of Rancher that runs now")
     })?;
     Ok(is_past(now, target).then(|| format!("Rancher is at {now}")))

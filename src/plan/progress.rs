@@ -51,7 +51,7 @@ fn take(estate: &mut Estate, step: &Step) {
 }
 
 fn rancher(estate: &mut Estate, side: Side, version: &Version) {
-    let version = version.clone();
+    let version = Some(version.clone());
     match (side, &mut estate.rancher, &mut estate.new_rancher) {
         (Side::Old, Some(rancher), _) | (Side::New, _, Some(rancher)) => rancher.version = version,
         (Side::New, Some(old), new) => {

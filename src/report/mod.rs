@@ -61,7 +61,7 @@ pub fn check(check: &Check, format: Format, layout: Layout) -> String {
     }
 }
 
-fn json(document: &impl serde::Serialize) -> String {
+pub fn json(document: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(document).expect("every key is a string") + "\n"
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::check::{Check, CheckedStep};
-use crate::estate::Side;
+use crate::estate::{Side, UNKNOWN};
 use crate::finding::{Confidence, Finding, Severity};
 use crate::plan::{Effect, Overlap, Plan, RouteSummary, Step, Verdict};
 use crate::rules::Move;
@@ -157,7 +157,9 @@ pub fn changes(plan: &Plan) -> Vec<Change<'_>> {
         };
     }
     let ranchers = [(Side::Old, &plan.start.rancher), (Side::New, &plan.start.new_rancher)].map(|(side, rancher)| {
-        let running = rancher.as_ref().map(|it| format!("{} ({})", it.version, it.edition));
+        let running = rancher
+            .as_ref()
+            .map(|it| it.version.as_ref().map_or(UNKNOWN.into(), |version| format!("{version} ({})", it.edition)));
         let subject = Subject::Rancher(side);
         Some((subject, running.or(ends.contains_key(&subject).then(|| "none".into()))?))
     });

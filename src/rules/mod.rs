@@ -52,6 +52,8 @@ pub struct Rules<'a> {
     pub rancher: Option<Version>,
     /// Rancher's version as it is known, which at the start may be only its line.
     pub stated_rancher: Option<Version>,
+    /// Whether there is a Rancher of which not even the line is known.
+    pub is_rancher_unknown: bool,
     /// The version of the cluster that Rancher runs on.
     pub local: Option<Version>,
     /// For the clusters that name none of their own.

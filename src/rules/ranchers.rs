@@ -63,7 +63,7 @@ impl<'a> Rules<'a> {
         let install = own.as_ref().map(|rancher| rancher.install).unwrap_or_default();
         let clusters: Vec<&Cluster> = estate.clusters.iter().filter(|cluster| cluster.rancher == side).collect();
         let local = clusters.iter().find(|cluster| cluster.local && install == Install::Helm);
-        let rancher = own.as_ref().map(|rancher| rancher.version.clone());
+        let rancher = own.as_ref().and_then(|rancher| rancher.version.clone());
         let mut rules = Self {
             catalog,
             as_of,
@@ -71,6 +71,7 @@ impl<'a> Rules<'a> {
             edition: model.map(|rancher| rancher.edition).unwrap_or_default(),
             install,
             is_airgapped: model.is_some_and(|rancher| rancher.airgap) || local.is_some_and(|cluster| cluster.airgap),
+            is_rancher_unknown: own.is_some() && rancher.is_none(),
             stated_rancher: rancher.clone(),
             rancher,
             local: local.and_then(|cluster| cluster.version.clone()),

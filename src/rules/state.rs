@@ -90,6 +90,9 @@ impl State {
         if cluster.local && rules.install == Install::Docker {
             return Err(LeftOut::Embedded);
         }
+        if rules.is_rancher_unknown {
+            return Err(LeftOut::Because("the version of its Rancher is unknown"));
+        }
         let distribution = cluster.distribution.ok_or(LeftOut::Because("its distribution is unknown"))?;
         let version = cluster.version.as_ref().ok_or(LeftOut::Because("its version is unknown"))?;
         let (role, is_rke1) = (role(cluster, distribution, rules), distribution == Distribution::Rke1);

@@ -23,6 +23,11 @@ fn too_early(rules: &Rules, what: &dyn Display, released: Option<Date>, basis: &
 }
 
 pub fn rancher(rules: &Rules, out: &mut Objections) {
+    if rules.is_rancher_unknown {
+        out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {
+            "Rancher's version is unknown, so nothing can be planned. Write it in the estate.".into()
+        });
+    }
     let Some((version, assumed)) = rules.stated_rancher.as_ref().zip(rules.rancher.as_ref()) else { return };
     if rules.is_first_generation() {
         return;

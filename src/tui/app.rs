@@ -13,6 +13,7 @@ use super::context::{Context, Request};
 use super::dialogs::{Filter, Question, Reader, forms, pickers, prompts};
 use super::effects::{self, Effect};
 use super::frame::{self, Regions};
+use super::importing;
 use super::keys::Press::{Char, Ctrl};
 use super::keys::{self, BACK_TAB, Binding, ESC, MOTIONS, Motion, Press, TAB, bind};
 use super::screens::{self, Screen};
@@ -87,6 +88,17 @@ impl App {
     /// Whether the user is done.
     pub fn has_quit(&self) -> bool {
         self.cx.has_quit
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        self.cx.reading.is_some()
+    }
+
+    /// Takes the news of a cluster that is being read, and says whether the screen has changed.
+    pub(super) fn attend(&mut self) -> bool {
+        let has_news = importing::attend(&mut self.cx, !self.dialogs.is_empty());
+        self.settle();
+        has_news
     }
 
     /// Lays the app out in `area`.
@@ -171,7 +183,7 @@ impl App {
     fn paste(&mut self, event: &Event) {
         let (view, cx) = self.top();
         if !view.type_in(event, cx) {
-            cx.say("There is no field here to paste into.");
+            cx.say("There is no field here to paste into. The Estate screen takes the output of kubectl and Helm.");
         }
     }
 
@@ -199,6 +211,7 @@ impl App {
             Global::Next => self.select((self.current + 1) % count),
             Global::Previous => self.select((self.current + count - 1) % count),
             Global::Filter => cx.open(Filter::new(&cx.filter)),
+            Global::ClearFilter if cx.filter.is_empty() && cx.reading.take().is_some() => cx.say("Stopped reading."),
             Global::ClearFilter => cx.filter.clear(),
             Global::Rancher => cx.open(forms::rancher(&cx.session)),
             Global::Example if is_unsaved || cx.session.has_file() => {

@@ -1,6 +1,7 @@
 //! What a view may read, change and ask for.
 
 use super::effects::Effect;
+use super::importing::Reading;
 use super::session::Session;
 use super::view::View;
 use crate::estate::Edit;
@@ -13,6 +14,7 @@ pub struct Context {
     pub filter: String,
     /// Shown until the next key.
     pub message: Option<(Severity, String)>,
+    pub(super) reading: Option<Reading>,
     pub(super) has_quit: bool,
     pub(super) requests: Vec<Request>,
 }
@@ -26,7 +28,7 @@ pub(super) enum Request {
 
 impl Context {
     pub(super) fn new(session: Session) -> Self {
-        Self { session, filter: String::new(), message: None, has_quit: false, requests: Vec::new() }
+        Self { session, filter: String::new(), message: None, reading: None, has_quit: false, requests: Vec::new() }
     }
 
     pub fn open(&mut self, dialog: impl View + 'static) {

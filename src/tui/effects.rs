@@ -8,6 +8,7 @@ use crossterm::execute;
 
 use super::context::Context;
 use super::dialogs::{Question, prompts};
+use super::importing;
 use crate::files;
 
 /// Something for the loop to do.
@@ -33,6 +34,10 @@ pub enum Effect {
     },
     /// Read the estate's file again.
     Reload,
+    /// Import a file into the estate.
+    Import(PathBuf),
+    /// Start to read the clusters of these kube contexts, or of the current one.
+    ReadClusters(Vec<String>),
     /// Ask the terminal to put text on the clipboard.
     Copy(String),
     /// End the app.
@@ -44,6 +49,8 @@ pub(super) fn perform(effect: Effect, cx: &mut Context, terminal: &mut impl Writ
         Effect::Save { path, may_replace, then_quit } => save(path, may_replace, then_quit, cx),
         Effect::Export { path, contents, may_replace } => export(path, contents, may_replace, cx),
         Effect::Reload => reload(cx),
+        Effect::Import(path) => importing::file(&path, cx),
+        Effect::ReadClusters(contexts) => importing::start_reading(contexts, cx),
         Effect::Copy(text) => match execute!(terminal, CopyToClipboard::to_clipboard_from(text)) {
             Ok(()) => cx.say("Sent to the terminal's clipboard, as Markdown."),
             Err(error) => cx.complain(format!("Cannot copy: {error}")),

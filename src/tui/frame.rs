@@ -82,7 +82,13 @@ impl Regions {
                 widgets::led(theme::severity(Severity::Error), text, theme::BAD, self.body.width - 1)
             }
             (Some((_, text)), _) => widgets::led(Span::raw(""), text, theme::STRONG, self.body.width - 1),
-            (None, "") => return,
+            (None, "") => {
+                let Some(reading) = &cx.reading else { return };
+                vec![Line::from(vec![
+                    Span::styled(format!("{}…", reading.stage), theme::ACCENT),
+                    Span::styled("  Esc stops", theme::FAINT),
+                ])]
+            }
             (None, filter) => vec![Line::from(vec![
                 Span::styled(format!("/{filter}"), theme::ACCENT),
                 Span::styled("  Esc clears", theme::FAINT),

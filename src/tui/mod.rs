@@ -8,6 +8,7 @@ mod context;
 mod dialogs;
 mod effects;
 mod frame;
+mod importing;
 mod keys;
 mod screens;
 mod session;
@@ -25,6 +26,9 @@ use ratatui::layout::Rect;
 pub use self::app::App;
 pub use self::effects::Effect;
 
+/// How often the loop looks up while a cluster is being read.
+const GLANCE: Duration = Duration::from_millis(50);
+
 /// Runs the app until the user quits. It sleeps between events, and draws only after one that it took notice of.
 pub fn run(mut app: App) -> io::Result<()> {
     let (mut terminal, _restore) = terminal::open()?;
@@ -35,7 +39,9 @@ pub fn run(mut app: App) -> io::Result<()> {
             terminal.draw(|frame| app.draw(frame))?;
             is_stale = false;
         }
-        if let Some(effects) = app.handle(&event::read()?) {
+        if app.is_reading() && !event::poll(GLANCE)? {
+            is_stale |= app.attend();
+        } else if let Some(effects) = app.handle(&event::read()?) {
             is_stale = true;
             effects.into_iter().for_each(|effect| app.perform(effect, &mut io::stdout()));
         }

@@ -144,7 +144,8 @@ impl Session {
         (self.kept, self.on_disk, self.problem) = (self.text.clone(), Some(self.text.clone()), None);
     }
 
-    fn replace(&mut self, text: String, change: String) -> Result<(), InputError> {
+    /// Takes a new text, as a `change` that can be undone.
+    pub fn replace(&mut self, text: String, change: String) -> Result<(), InputError> {
         if text != self.text {
             let before = self.take(text)?;
             self.earlier.push((before, change));

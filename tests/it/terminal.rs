@@ -43,12 +43,18 @@ fn bytes(key: KeyEvent) -> String {
 impl Terminal {
     /// Starts the app, without an estate, in an empty folder.
     pub fn start(cols: u16, rows: u16) -> Self {
+        Self::start_with(cols, rows, None)
+    }
+
+    /// The same, with a folder of programs as its whole PATH.
+    pub fn start_with(cols: u16, rows: u16, tools: Option<&std::path::Path>) -> Self {
         let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let (folder, cooked) = (tempfile::tempdir().unwrap(), format!("{:?}", pair.master.get_termios()));
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_ranchpath"));
         command.args(["--as-of", AS_OF]);
         command.cwd(folder.path());
         command.env_remove("NO_COLOR");
+        command.env("PATH", tools.unwrap_or(folder.path()));
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {

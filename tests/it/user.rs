@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ranchpath::App;
+use ranchpath::{App, Effect};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
@@ -60,7 +60,10 @@ impl User {
 
     pub fn send(&mut self, event: &Event) -> &mut Self {
         for effect in self.app.handle(event).unwrap_or_default() {
-            self.app.perform(effect, &mut self.written);
+            // Random keys must not reach the clusters of whoever runs the tests.
+            if !matches!(effect, Effect::ReadClusters(_)) {
+                self.app.perform(effect, &mut self.written);
+            }
         }
         self
     }

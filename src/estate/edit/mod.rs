@@ -1,11 +1,13 @@
 //! Changes the text of an estate file, and leaves its comments, order and spelling as they are.
 
-mod progress;
+mod comments;
+mod whole;
 
 use std::ops::Range;
 
-use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::{Array, Document, DocumentMut, Item, Table, TableLike, Value};
 
+pub use self::comments::{Comment, Owner};
 use super::file::find;
 use super::{Cluster, Draft, Estate, FORMAT, Key, Rancher, UNKNOWN, values};
 use crate::error::InputError;
@@ -21,6 +23,8 @@ pub enum Edit {
     Remove(usize),
     /// What the estate is once some steps are done, and those steps in words.
     Progress(Box<Estate>, String),
+    /// What the estate is after an import, and what that was unsure of.
+    Import(Box<Estate>, Vec<Comment>),
 }
 
 impl Edit {
@@ -44,6 +48,7 @@ impl Edit {
             Self::Rancher(_) => "the change to Rancher".into(),
             Self::Goal(_) => "the change of goal".into(),
             Self::Progress(_, steps) => format!("the marking of {steps}"),
+            Self::Import(..) => "the import".into(),
             Self::Route(_) => "the change of route".into(),
             Self::Add(cluster) => format!("the addition of {}", cluster.name),
             Self::Replace(_, cluster) => format!("the change to {}", cluster.name),
@@ -79,21 +84,7 @@ impl Edit {
                 let [old, new] = [estate.intent.route, *route].map(|it| Draft::default().with(Key::Route, Some(it)));
                 update(section(root, "plan", isize::MAX)?, &[Key::Route], &old, &new);
             }
-            Self::Add(cluster) => {
-                let mut table = Table::new();
-                update(&mut table, Key::CLUSTER, &Draft::default(), &cluster.into());
-                for (name, addon) in
-                    cluster.addons.iter().filter(|(_, it)| it.release.is_some() || it.namespace.is_some())
-                {
-                    let mut fields = InlineTable::new();
-                    update(&mut fields, Key::ADDON, &Draft::default(), &addon.into());
-                    table.get_mut(Key::Addons.into())?.as_table_like_mut()?.insert(name, Item::Value(fields.into()));
-                }
-                match clusters(root) {
-                    Item::Value(Value::Array(inline)) => push_inline(inline, table),
-                    tables => tables.as_array_of_tables_mut()?.push(table),
-                }
-            }
+            Self::Add(cluster) => whole::add(root, cluster)?,
             Self::Replace(index, cluster) => {
                 let old = estate.clusters.get(*index)?;
                 let table = clusters(root).get_mut(*index)?.as_table_like_mut()?;
@@ -102,9 +93,13 @@ impl Edit {
                     table.remove(&spelling(table, "successor"));
                 }
             }
-            Self::Progress(after, _) => progress::write(root, estate, after)?,
+            Self::Progress(after, _) => whole::write(root, estate, after)?,
+            Self::Import(after, comments) => {
+                whole::write(root, estate, after)?;
+                comments::write(root, after, comments);
+            }
             Self::Remove(index) if *index >= estate.clusters.len() => return None,
-            Self::Remove(index) => progress::remove(clusters(root), *index),
+            Self::Remove(index) => whole::remove(clusters(root), *index),
         }
         Some(())
     }
@@ -144,14 +139,6 @@ fn clusters(root: &mut Table) -> &mut Item {
     item
 }
 
-/// The new entry goes after the comment that ends the last one's line.
-fn push_inline(array: &mut Array, table: Table) {
-    let line_end = array.trailing().as_str().filter(|trailing| trailing.contains('\n')).map(String::from);
-    let prefix = line_end.as_ref().map_or(" ".into(), |line_end| format!("{line_end}  "));
-    array.push_formatted(Value::from(table.into_inline_table()).decorated(prefix, ""));
-    array.set_trailing(if line_end.is_some() { "\n" } else { "" });
-}
-
 fn end_of(item: &Item) -> Option<usize> {
     if let Some(tables) = item.as_array_of_tables() {
         return (0..tables.len()).filter_map(|index| end_of(item.get(index)?)).max();
@@ -185,7 +172,7 @@ fn update(table: &mut dyn TableLike, keys: &[Key], old: &Draft, new: &Draft) {
         match (new.get(key), table.get_mut(&word).and_then(Item::as_table_like_mut)) {
             (Some(text), Some(entries)) => update_pairs(entries, text),
             (Some(text), None) => set(table, &word, value(key, text)),
-            (None, _) => drop(table.remove(&word)),
+            (None, _) => comments::remove_field(table, &word),
         }
     }
 }
@@ -224,10 +211,12 @@ fn update_pairs(entries: &mut dyn TableLike, text: &str) {
 fn value(key: Key, text: &str) -> Value {
     match key {
         Key::Addons | Key::ToAddon => pairs(text).collect(),
-        Key::Local | Key::Airgap | Key::PodSecurityPolicy => (values::yes_or_no(text) == Ok(true)).into(),
+        Key::Local | Key::Airgap | Key::PodSecurityPolicy | Key::Ready | Key::Cordoned => {
+            (values::yes_or_no(text) == Ok(true)).into()
+        }
         Key::Within => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
         Key::Done => one_on_each_line(text.lines()).into(),
-        Key::Windows if text != UNKNOWN => text.split(", ").collect(),
+        Key::Windows | Key::Roles if text != UNKNOWN => text.split(", ").collect(),
         _ => text.into(),
     }
 }

@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use crate::error::InputError;
 use crate::finding::Severity;
 use crate::text::printable;
-use crate::tui::context::Context;
+use crate::tui::context::{Context, Request};
 use crate::tui::keys::{Binding, ENTER, ESC, RIGHT, bind};
 use crate::tui::theme;
 use crate::tui::view::{Keyed, View};
@@ -80,10 +80,14 @@ impl Keyed for Prompt {
 
     fn act(&mut self, action: Action, cx: &mut Context) {
         match action {
-            Action::Submit => match (self.submit)(self.field.text().trim(), cx) {
-                Ok(()) => cx.close(),
-                Err(error) => self.fault = Some(error.to_string()),
-            },
+            Action::Submit => {
+                // It closes before whatever it opens.
+                let first = cx.requests.len();
+                match (self.submit)(self.field.text().trim(), cx) {
+                    Ok(()) => cx.requests.insert(first, Request::Close),
+                    Err(error) => self.fault = Some(error.to_string()),
+                }
+            }
             Action::Complete => self.field.advance(&self.choices),
             Action::Cancel => cx.close(),
         }

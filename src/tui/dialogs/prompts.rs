@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::prompt::Prompt;
 use crate::date;
 use crate::error::InputError;
+use crate::estate::valid_name;
 use crate::report::{self, Format, Layout};
 use crate::tui::context::Context;
 use crate::tui::effects::Effect;
@@ -51,5 +52,31 @@ pub fn date(session: &Session) -> Prompt {
     Prompt::new("As of", "Later releases are hidden, and end of life is judged on this day.", days, |text, cx| {
         cx.session.set_as_of(date::parse(text)?);
         Ok(())
+    })
+}
+
+pub fn import() -> Prompt {
+    let help = "The output of kubectl or Helm, a cluster.yml, Rancher's objects or a CSV.";
+    Prompt::new("Import a file", help, Vec::new(), |text, cx| path(text).map(|path| cx.run(Effect::Import(path))))
+}
+
+pub fn contexts() -> Prompt {
+    let help = "Kube contexts with commas between them, or nothing for the current one. It only reads.";
+    Prompt::new("Read clusters with kubectl", help, Vec::new(), |text, cx| {
+        cx.run(Effect::ReadClusters(
+            text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(Into::into).collect(),
+        ));
+        Ok(())
+    })
+}
+
+pub fn cluster_name(session: &Session, then: impl Fn(&str, &mut Context) + 'static) -> Prompt {
+    let estate = session.estate();
+    let free = (1..).map(|number| format!("cluster-{number}")).find(|name| estate.cluster_named(name).is_err());
+    let names = free.into_iter().chain(estate.clusters.iter().map(|cluster| cluster.name.clone())).collect();
+    let help = "A new name adds a cluster. One of the estate's brings that up to date.";
+    Prompt::new("Which cluster is this from?", help, names, move |text, cx| match text {
+        "" => Err(InputError::new("a name is needed")),
+        _ => valid_name(text).map(|name| then(&name, cx)),
     })
 }

@@ -2,6 +2,7 @@
 
 mod table;
 
+use crossterm::event::Event;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Style;
@@ -13,12 +14,12 @@ use crate::estate::{Draft, Edit};
 use crate::finding::Severity;
 use crate::text::count;
 use crate::tui::context::{Context, Stamp};
-use crate::tui::dialogs::{Reader, forms};
+use crate::tui::dialogs::{Reader, forms, prompts};
 use crate::tui::keys::Press::{Char, Code};
 use crate::tui::keys::{Binding, ENTER, Motion, bind};
-use crate::tui::theme;
 use crate::tui::view::{Keyed, View};
 use crate::tui::widgets::{self, Cursor, Lines};
+use crate::tui::{importing, theme};
 
 pub const NAME: &str = "Estate";
 
@@ -31,6 +32,8 @@ pub enum Action {
     Copy,
     Delete,
     Describe,
+    Import,
+    ReadLive,
     Sort(Order),
 }
 
@@ -39,6 +42,8 @@ const BINDINGS: &[Binding<Action>] = &[
     bind(&[ENTER, Char('e')], Action::Edit, "edit", "edit the row"),
     bind(&[Char('c')], Action::Copy, "copy", "add a copy of the cluster"),
     bind(&[Char('x'), Code(crossterm::event::KeyCode::Delete)], Action::Delete, "delete", "delete the row"),
+    bind(&[Char('i')], Action::Import, "import", "import a file, or paste"),
+    bind(&[Char('I')], Action::ReadLive, "", "import with kubectl"),
     bind(&[Char('d')], Action::Describe, "", "describe the row"),
     bind(&[Char('N')], Action::Sort(Order::Name), "", "sort by name"),
     bind(&[Char('K')], Action::Sort(Order::Kind), "", "sort by kind"),
@@ -110,6 +115,8 @@ impl Keyed for Clusters {
                 };
                 self.stamp = Stamp::default();
             }
+            (Action::Import, _) => cx.open(prompts::import()),
+            (Action::ReadLive, _) => cx.open(prompts::contexts()),
             (_, None) => {}
             (Action::Describe, _) => {
                 if let Some(entry) = self.entry().cloned() {
@@ -191,6 +198,12 @@ impl View for Clusters {
         self.cursor.step(motion);
     }
 
+    fn type_in(&mut self, event: &Event, cx: &mut Context) -> bool {
+        let Event::Paste(text) = event else { return false };
+        importing::text("the paste", text, cx);
+        true
+    }
+
     fn click(&mut self, at: Position, cx: &mut Context) {
         if self.cursor.click(at) == Some(true) {
             self.act(Action::Edit, cx);
@@ -213,9 +226,9 @@ fn problem(cx: &Context, width: u16) -> Option<Lines> {
 }
 
 fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
-    if entry.cluster.is_none() && entry.facts.is_empty() {
+    if entry.cluster.is_none() && entry.facts.is_empty() && entry.findings.is_empty() {
         return widgets::wrapped(
-            "Press Enter if a Rancher manages the clusters, and a to add a cluster.",
+            "Press Enter if a Rancher manages the clusters, and a to add a cluster. Or paste what kubectl or Helm printed.",
             theme::PLAIN,
             width,
         );

@@ -64,8 +64,9 @@ pub fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
 
 fn rancher(rules: &Rules) -> Entry {
     let Some(version) = &rules.stated_rancher else {
-        let cells = ["Rancher", "", "none", "", "", "", ""].map(String::from);
-        return Entry { cells, ..Entry::judged(rules, Vec::new(), |_| {}, Default::default()) };
+        let cells =
+            ["Rancher", "", if rules.is_rancher_unknown { UNKNOWN } else { "none" }, "", "", "", ""].map(String::from);
+        return Entry { cells, ..Entry::judged(rules, Vec::new(), |out| rules.judge_rancher(out), Default::default()) };
     };
     let role = format!("by {}", rules.install);
     let cells = ["Rancher", &rules.edition.to_string(), &version.to_string(), "", &role, "", ""].map(String::from);

@@ -1,0 +1,184 @@
+//! `ranchpath import`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::output::deliver;
+use super::{Answer, Failure, input_name, is_standard_stream, read_input, read_text, say};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Draft, Estate, Key, UNKNOWN, valid_name};
+use crate::finding::Severity;
+use crate::import::live::Live;
+use crate::import::{LARGEST_INPUT_MIB, Message, Survey};
+use crate::report;
+
+#[derive(Args)]
+#[command(after_help = "\
+It reads `kubectl get nodes`, `kubectl version`, `helm list -A`, RKE1's cluster.yml, Rancher's objects and CSV.
+
+Examples:
+  ranchpath import --live -o estate.toml
+  ranchpath import --live --context rancher --context shop --into estate.toml
+  kubectl get nodes -o wide | ranchpath import --name shop --rancher 2.8.5
+  ranchpath import clusters.csv shop=nodes.txt shop=helm.txt")]
+pub struct Arguments {
+    /// A file, or - for standard input; NAME says which cluster it is from
+    #[arg(value_name = "[NAME=]FILE")]
+    files: Vec<PathBuf>,
+    /// Bring this estate file up to date, and keep what you added to it
+    #[arg(long, value_name = "ESTATE")]
+    into: Option<PathBuf>,
+    /// Write to this file, or to standard output for -, and leave that of --into as it is
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// toml for the estate file, or json for the estate with the messages
+    #[arg(long, value_parser = ["toml", "json"], default_value = "toml", ignore_case = true)]
+    format: String,
+    #[command(flatten)]
+    live: LiveFlags,
+    #[command(flatten)]
+    facts: Facts,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "From the cluster")]
+struct LiveFlags {
+    /// Ask your kubectl and helm; on the cluster that Rancher runs on, that reads the whole estate
+    #[arg(long)]
+    live: bool,
+    /// A kube context to read, in place of the current one; it repeats
+    #[arg(long, requires = "live", value_name = "NAME")]
+    context: Vec<String>,
+    /// How long each command may take [default: 60]
+    #[arg(long, requires = "live", value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
+    timeout: Option<u16>,
+    /// Do not run helm, which needs the right to list secrets
+    #[arg(long, requires = "live")]
+    no_helm: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What the inputs do not say")]
+struct Facts {
+    /// The cluster that the files are from, where they name none
+    #[arg(long)]
+    name: Option<String>,
+    /// The Rancher that manages the clusters
+    #[arg(long, value_name = "VERSION")]
+    rancher: Option<String>,
+    /// community or prime
+    #[arg(long)]
+    edition: Option<String>,
+    /// A cluster's distribution; it repeats, as the next three do
+    #[arg(long, value_name = "[CLUSTER=]VALUE")]
+    distribution: Vec<String>,
+    /// That of its control plane, or Harvester's own
+    #[arg(long, value_name = "[CLUSTER=]VALUE")]
+    version: Vec<String>,
+    /// The releases of its Windows nodes, or none
+    #[arg(long, value_name = "[CLUSTER=]VALUE")]
+    windows: Vec<String>,
+    /// provisioned or imported
+    #[arg(long, value_name = "[CLUSTER=]VALUE")]
+    managed: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+    let Arguments { files, into, output, format, live, facts } = arguments;
+    let (is_json, inputs) = (format.eq_ignore_ascii_case("json"), inputs(files, live.live)?);
+    if inputs.iter().map(|(_, path)| *path).chain(into.as_deref()).filter(|path| is_standard_stream(path)).count() > 1 {
+        return Err(InputError::new("standard input can be read only once").into());
+    }
+    let mut survey = Survey::default();
+    facts.state(&mut survey, catalog)?;
+    for &(name, path) in &inputs {
+        match read_text(LARGEST_INPUT_MIB, path) {
+            Ok(text) => survey.read(&input_name(path), name.map(valid_name).transpose()?.as_deref(), &text, catalog),
+            Err(error) => survey.fail(&error),
+        }
+    }
+    facts.name.iter().for_each(|name| survey.name(name));
+    live.read(&mut survey, catalog);
+    let failure = if survey.is_unfinished() { Answer::Unfinished } else { Answer::Partial };
+    if survey.is_empty() {
+        survey.messages().iter().for_each(tell);
+        return Ok(failure);
+    }
+
+    // It is read last, so that an edit made in the meantime is kept.
+    let read = |path| read_input(path, |text| Ok((text.to_owned(), Estate::parse(text, catalog)?)));
+    let (text, estate) = into.as_deref().map(read).transpose()?.unwrap_or_default();
+    let import = survey.refresh(&text, &estate, catalog)?;
+    import.messages.iter().for_each(tell);
+    if into.is_some() {
+        import.changes.iter().for_each(|change| say(change));
+        if import.changes.is_empty() {
+            say("Nothing has changed.");
+        }
+    }
+    let read_files = inputs.iter().map(|&(_, path)| path);
+    match (is_json, output.as_deref(), into.as_deref()) {
+        (true, output, into) => deliver(output, &report::json(&import), read_files.chain(into))?,
+        (_, None, Some(into)) if import.text == text && !is_standard_stream(into) => {}
+        (_, output, into) => deliver(output.or(into), &import.text, read_files)?,
+    }
+    Ok(if import.messages.iter().any(|it| it.severity == Severity::Error) { failure } else { Answer::Done })
+}
+
+fn tell(message: &Message) {
+    say(&format!("{}: {}", message.severity, message.in_words()));
+}
+
+/// Each file with the name before it. A file that has `=` in its own name is taken whole.
+fn inputs(files: &[PathBuf], is_live: bool) -> Result<Vec<(Option<&str>, &Path)>, InputError> {
+    if files.is_empty() && !is_live {
+        let error = InputError::new("there is nothing to import").help("name files, pipe output in, or give --live");
+        return if io::stdin().is_terminal() { Err(error) } else { Ok(vec![(None, Path::new("-"))]) };
+    }
+    let named = files.iter().map(|file| match file.to_str().and_then(|text| text.split_once('=')) {
+        Some((name, path)) if !file.exists() => (Some(name), Path::new(path)),
+        _ => (None, file.as_path()),
+    });
+    Ok(named.collect())
+}
+
+impl LiveFlags {
+    fn read(&self, survey: &mut Survey, catalog: &Catalog) {
+        let limit = self.timeout.map_or(Live::DEFAULT_LIMIT, |seconds| Duration::from_secs(seconds.into()));
+        let may_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
+        if self.live {
+            let live = Live { contexts: self.context.clone(), limit, uses_helm: !self.no_helm, may_ask };
+            live.read(survey, catalog, &|stage| say(&stage), &AtomicBool::new(false));
+        }
+    }
+}
+
+impl Facts {
+    fn state(&self, survey: &mut Survey, catalog: &Catalog) -> Result<(), InputError> {
+        self.name.as_deref().map(valid_name).transpose().map_err(|error| error.origin("--name"))?;
+        let blank = Draft::default().with(Key::Name, Some("blank")).with(Key::Distribution, Some(UNKNOWN));
+        let blank = blank.with(Key::Version, Some(UNKNOWN));
+        for (key, value) in [(Key::Version, &self.rancher), (Key::Edition, &self.edition)] {
+            let Some(value) = value else { continue };
+            blank.clone().with(key, Some(value)).rancher().map_err(super::in_flag)?;
+            survey.state_of_rancher(key, value);
+        }
+        let flags = [
+            (Key::Distribution, &self.distribution),
+            (Key::Version, &self.version),
+            (Key::Windows, &self.windows),
+            (Key::Managed, &self.managed),
+        ];
+        for (key, flag) in flags.into_iter().flat_map(|(key, flags)| flags.iter().map(move |flag| (key, flag))) {
+            let (cluster, value) = flag.rsplit_once('=').map_or((None, &**flag), |(name, value)| (Some(name), value));
+            blank.clone().with(key, Some(value)).cluster(catalog).map_err(|it| it.error.origin(format!("--{key}")))?;
+            survey.state(cluster, key, value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! The comments that an import leaves where it is unsure. A mark tells them from the user's, which are never touched.
+
+use std::collections::HashMap;
+
+use toml_edit::{Item, Table, TableLike};
+
+use super::{clusters, spelling};
+use crate::estate::{Estate, Key, Side, UNKNOWN};
+use crate::text::{printable, wrap};
+
+const MARK: &str = "#? ";
+const WIDTH: usize = 100;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Owner {
+    /// The file as a whole, whatever the key.
+    File,
+    Rancher(Side),
+    Cluster(String),
+}
+
+/// All that is now to be said of a field, which may be nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Comment {
+    pub owner: Owner,
+    pub key: Key,
+    pub texts: Vec<String>,
+}
+
+pub fn write(root: &mut Table, estate: &Estate, comments: &[Comment]) {
+    let places: HashMap<&str, usize> =
+        estate.clusters.iter().enumerate().map(|(place, it)| (&*it.name, place)).collect();
+    for Comment { owner, key, texts } in comments {
+        let item = match owner {
+            Owner::File => {
+                above(root, "format", texts);
+                continue;
+            }
+            Owner::Rancher(side) => {
+                root.get_mut(&spelling(root, if *side == Side::Old { "rancher" } else { "new_rancher" }))
+            }
+            Owner::Cluster(name) => places.get(&**name).and_then(|&place| clusters(root).get_mut(place)),
+        };
+        // A table on one line has no room for a comment.
+        if let Some(table) = item.and_then(Item::as_table_mut).filter(|table| !table.is_dotted()) {
+            if *key == Key::Managed && !texts.is_empty() {
+                table.entry(&spelling(table, key.into())).or_insert(toml_edit::value(UNKNOWN));
+            }
+            above(table, key.into(), texts);
+        }
+    }
+}
+
+fn above(table: &mut Table, name: &str, texts: &[String]) {
+    let word = spelling(table, name);
+    let Some((mut key, _)) = table.get_key_value_mut(&word).filter(|(_, item)| item.is_value()) else { return };
+    let old = key.leaf_decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
+    let (lines, indent) = old.split_at(old.rfind('\n').map_or(0, |end| end + 1));
+    let own = texts.iter().flat_map(|text| wrap("", &printable(text), WIDTH - MARK.len()));
+    let prefix: String =
+        without_marked(lines).chain(own.map(|line| format!("{indent}{MARK}{line}\n"))).chain([indent.into()]).collect();
+    key.leaf_decor_mut().set_prefix(prefix);
+}
+
+fn without_marked(lines: &str) -> impl Iterator<Item = String> {
+    lines.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(MARK)).map(String::from)
+}
+
+/// Removes a field. The user's comments above it move to the next one, or else to the one before.
+pub fn remove_field(table: &mut dyn TableLike, word: &str) {
+    let words: Vec<String> = table.iter().filter(|(_, item)| item.is_value()).map(|(word, _)| word.into()).collect();
+    let prefix = |table: &dyn TableLike, word: &str| Some(table.key(word)?.leaf_decor().prefix()?.as_str()?.to_owned());
+    let kept: String = without_marked(&prefix(table, word).unwrap_or_default()).filter(|it| it.contains('#')).collect();
+    let heir = words.iter().skip_while(|it| *it != word).nth(1).or(words.iter().rev().nth(1));
+    if let Some(heir) = heir.filter(|_| !kept.is_empty()) {
+        let joined = kept + &prefix(table, heir).unwrap_or_default();
+        table.key_mut(heir).into_iter().for_each(|mut key| key.leaf_decor_mut().set_prefix(joined.clone()));
+    }
+    table.remove(word);
+}

@@ -1,0 +1,254 @@
+//! Turns all that was seen of a cluster into its entry, and says what is left unsure.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::claims::{Claims, Doubts, Trust};
+use super::sighting::{Sighting, Source, completed};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Addon, Cluster, Datastore, Draft, FieldError, Key, Node, NodeRole, UNKNOWN};
+use crate::text::{join, some_of};
+use crate::version::{Distribution, Version};
+
+/// Reads the claims over a draft. One that cannot be used becomes a fault, and the rest are kept.
+pub fn salvage<T>(
+    claims: &mut Claims,
+    old: &Draft,
+    faults: &mut Vec<InputError>,
+    read: impl Fn(&Draft) -> Result<T, FieldError>,
+) -> Option<(T, Doubts)> {
+    loop {
+        let (draft, doubts) = claims.over(old.clone());
+        match read(&draft) {
+            Ok(value) => return Some((value, doubts)),
+            Err(FieldError { key, error }) if claims.withdraw(key, error.sentence()) => faults.push(error),
+            Err(FieldError { error, .. }) => {
+                let cause = format!("it is left as it was, since {}", error.cause);
+                faults.push(InputError { cause, ..error });
+                return None;
+            }
+        }
+    }
+}
+
+/// `draft` has the fields of `old`, the estate's own entry, or else only a name.
+pub fn cluster(
+    mut seen: Sighting,
+    old: Option<&Cluster>,
+    mut draft: Draft,
+    catalog: &Catalog,
+    faults: &mut Vec<InputError>,
+) -> Option<(Cluster, Doubts)> {
+    let nodes = nodes(&seen, old.map_or(&[], |old| &old.nodes));
+    distribution(&mut seen, old);
+    let distribution = seen.distribution().or(old.and_then(|old| old.distribution));
+    match distribution {
+        Some(Distribution::Harvester) => harvester_version(&mut seen),
+        _ => version(&mut seen, distribution, old),
+    }
+    windows(&mut seen, distribution, &nodes, old);
+    datastore(&mut seen);
+    let addons = addons(&mut seen, old);
+
+    draft.set(Key::Addons, "");
+    if old.is_some_and(|old| old.windows == Some(Vec::new())) {
+        draft.set(Key::Windows, "none");
+    }
+    let (mut cluster, mut doubts) = salvage(&mut seen.claims, &draft, faults, |draft| draft.cluster(catalog))?;
+    let listed = std::mem::replace(&mut cluster.addons, addons);
+    listed.into_iter().for_each(|(name, addon)| cluster.addons.entry(name).or_default().version = addon.version);
+    cluster.successor = old.and_then(|old| old.successor.clone());
+    cluster.nodes = nodes.iter().filter_map(|node| usable(node, &cluster, faults)).collect();
+    if seen.sources.contains(&Source::Releases) {
+        doubts.entry(Key::Addons).or_default();
+    }
+    let has_moved = old.is_some_and(|old| old.minor() != cluster.minor() && old.nodes == cluster.nodes);
+    if has_moved && seen.nodes.is_empty() && cluster.nodes.iter().any(|node| node.version.is_some()) {
+        let text = "Its nodes were not read again, so their versions may be stale. Add `kubectl get nodes -o wide`.";
+        doubts.entry(Key::Version).or_default().push(text.into());
+    }
+    Some((cluster, doubts))
+}
+
+fn distribution(seen: &mut Sighting, old: Option<&Cluster>) {
+    if let Some(version) = claimed_version(seen) {
+        seen.read_suffix(Trust::Recorded, &version);
+    }
+    let could_be_harvester = seen.distribution() == Some(Distribution::Rke2);
+    if could_be_harvester && old.is_some_and(|old| old.distribution == Some(Distribution::Harvester)) {
+        seen.claims.make(Trust::Recorded, Key::Distribution, Distribution::Harvester.key());
+    }
+    let hides_images = !seen.nodes.is_empty() && seen.nodes.iter().all(|node| node.os_image.is_none());
+    if could_be_harvester
+        && hides_images
+        && old.is_none()
+        && seen.claims.at_least(Trust::Stated, Key::Distribution).is_none()
+    {
+        let text =
+            "Without -o wide, Harvester looks like this too. If that is what it is, give --distribution harvester.";
+        seen.claims.warn(Key::Distribution, text.into());
+    }
+    seen.claims.unknown(
+        Key::Distribution,
+        "Its distribution is unknown, and a version without a suffix names none. Add `kubectl get nodes -o wide`, or \
+         give --distribution.",
+    );
+}
+
+fn claimed_version(seen: &Sighting) -> Option<Version> {
+    seen.claims.get(Key::Version)?.parse().ok()
+}
+
+fn harvester_version(seen: &mut Sighting) {
+    // A list may have had the version of the RKE2 inside it.
+    if claimed_version(seen).is_some_and(|it| it.distribution().is_some()) {
+        seen.claims.forget(Key::Version);
+    }
+    seen.harvester.iter().min().into_iter().for_each(|oldest| seen.claims.make(Trust::Seen, Key::Version, oldest));
+    let inside = seen.servers.iter().min().map(|it| format!(": {it} is the RKE2 inside it")).unwrap_or_default();
+    let doubt =
+        format!("Harvester's own version is unknown{inside}. Add `kubectl get nodes -o wide`, or give --version.");
+    seen.claims.unknown(Key::Version, doubt);
+}
+
+fn version(seen: &mut Sighting, distribution: Option<Distribution>, old: Option<&Cluster>) {
+    let is_hosted = distribution.is_some_and(Distribution::is_hosted);
+    let running = seen.servers.iter().min_by_key(|it| (it.bare(), it.distribution().is_none(), *it)).cloned();
+    if let Some((running, wanted)) = running.as_ref().zip(seen.wanted.as_ref())
+        && (running.minor() != wanted.minor() || !is_hosted && !running.could_be(wanted) && !wanted.could_be(running))
+    {
+        let risk = match wanted.bare() < running.bare() {
+            true => "A stale record like this has downgraded newly joined nodes: correct it first.",
+            false => "An upgrade is under way, or has failed: finish it first.",
+        };
+        seen.claims.warn(Key::Version, format!("It runs {running}, and its record asks for {wanted}. {risk}"));
+    }
+    let (listed, stored) = (claimed_version(seen), old.and_then(|old| old.version.clone()));
+    let Some(found) = running.as_ref().or(listed.as_ref()).or(seen.wanted.as_ref()) else {
+        let floor = seen.nodes.iter().filter_map(|node| node.version.as_ref()).map(Version::minor).max();
+        let floor = floor.map(|it| format!(", though at least {it} if no node is ahead of it")).unwrap_or_default();
+        let doubt =
+            format!("The version of its control plane is unknown{floor}. Add `kubectl version`, or give --version.");
+        return seen.claims.unknown(Key::Version, doubt);
+    };
+    let spellings = [&seen.wanted, &listed, &stored].into_iter().flatten();
+    let fits = |it: &&Version| found.could_be(it) && it.distribution().is_none_or(|own| Some(own) == distribution);
+    let exact = spellings.filter(fits).max().unwrap_or(found);
+    let doubt = if running.is_none() && listed.is_none() {
+        Some("This is the version that it is set to. `kubectl version` shows the one that runs.")
+    } else if distribution == Some(Distribution::Rke1) && running.is_some() && exact.distribution().is_none() {
+        Some(
+            "Its packaging revision, such as -rancher1-1, is unknown. Its cluster.yml or Rancher's record of it has that.",
+        )
+    } else {
+        None
+    };
+    match doubt {
+        Some(doubt) => seen.claims.doubting(Trust::Seen, Key::Version, exact, doubt),
+        None => seen.claims.make(Trust::Seen, Key::Version, exact),
+    }
+}
+
+fn windows(seen: &mut Sighting, distribution: Option<Distribution>, nodes: &[Node], old: Option<&Cluster>) {
+    const SETTLE: &str = "Add `kubectl get nodes -o wide`, or give --windows.";
+    let claims = &mut seen.claims;
+    let is_named = claims.get(Key::Windows).is_some_and(|it| it != "none")
+        || old.and_then(Cluster::all_windows).is_some_and(|it| !it.is_empty());
+    if !seen.nodes.is_empty() && !seen.lacks_nodes && nodes.iter().all(|node| node.os.is_some()) {
+        let releases = join(nodes.iter().filter_map(Node::windows).collect::<BTreeSet<_>>(), ", ");
+        claims.make(Trust::Seen, Key::Windows, if releases.is_empty() { "none" } else { &releases });
+    } else if seen.has_windows && !is_named {
+        claims.doubting(
+            Trust::Seen,
+            Key::Windows,
+            UNKNOWN,
+            format!("It has Windows nodes, of releases that are not all known. {SETTLE}"),
+        );
+    } else if matches!(distribution, Some(Distribution::K3s | Distribution::Harvester)) {
+        claims.make(Trust::Offered, Key::Windows, "none");
+    }
+    let is_bare =
+        |node: &&Node| node.os.is_none() && node.version.as_ref().is_some_and(|it| it.distribution().is_none());
+    let bare: Vec<String> = nodes.iter().filter(is_bare).map(|node| node.name.clone()).collect();
+    if distribution == Some(Distribution::Rke2) && !bare.is_empty() {
+        claims.unknown(
+            Key::Windows,
+            format!("A node without +rke2 in its version is probably Windows: {}. {SETTLE}", some_of(&bare, 5)),
+        );
+    }
+    claims.unknown(
+        Key::Windows,
+        format!("Its nodes' operating systems are unknown, so it may have Windows nodes. {SETTLE}"),
+    );
+}
+
+fn datastore(seen: &mut Sighting) {
+    let with = |role| seen.nodes.iter().filter(|node| node.roles.contains(&role)).count();
+    if seen.distribution() != Some(Distribution::K3s) || seen.lacks_nodes {
+        return;
+    }
+    match (with(NodeRole::Etcd), with(NodeRole::ControlPlane)) {
+        (_, 0) => {}
+        (0, 1) => {
+            let doubt = "Its one server has no etcd, so it probably uses SQLite. If it has a datastore-endpoint, write external.";
+            seen.claims.doubting(Trust::Probable, Key::Datastore, Datastore::Sqlite, doubt);
+        }
+        (0, _) => seen.claims.make(Trust::Offered, Key::Datastore, Datastore::External),
+        _ => seen.claims.make(Trust::Seen, Key::Datastore, Datastore::Etcd),
+    }
+}
+
+/// None is ever dropped, since Helm may not be what installed it.
+fn addons(seen: &mut Sighting, old: Option<&Cluster>) -> BTreeMap<String, Addon> {
+    let mut addons = old.map(|old| old.addons.clone()).unwrap_or_default();
+    for (name, addon) in addons.iter().filter(|_| seen.sources.contains(&Source::Releases)) {
+        if addon.release.is_some() && !seen.addons.contains_key(name) {
+            seen.claims.warn(Key::Addons, format!("Helm no longer lists {name}. Remove it here if it is gone."));
+        }
+    }
+    for (name, new) in std::mem::take(&mut seen.addons) {
+        let own = addons.entry(name).or_default();
+        let new = Draft::from(&new).addon().unwrap_or(Addon { version: new.version, ..Addon::default() });
+        *own = Addon {
+            release: new.release.or(own.release.take()),
+            namespace: new.namespace.or(own.namespace.take()),
+            ..new
+        };
+    }
+    addons
+}
+
+/// The nodes that there are now. Those that the estate has keep their order, and what is not said of them anew.
+fn nodes(seen: &Sighting, old: &[Node]) -> Vec<Node> {
+    let places: HashMap<&str, usize> = old.iter().enumerate().map(|(place, node)| (&*node.name, place)).collect();
+    let stands_in = old.is_empty() || seen.planned_nodes.iter().any(|node| places.contains_key(&*node.name));
+    let new = if seen.nodes.is_empty() && stands_in { &seen.planned_nodes } else { &seen.nodes };
+    let mut nodes = completed(new.clone(), old);
+    for node in &mut nodes {
+        let before = places.get(&*node.name).map(|&place| &old[place]);
+        // What is usual goes unsaid.
+        node.ready = node.ready.filter(|&ready| !ready || before.is_some_and(|it| it.ready == Some(true)));
+        node.cordoned =
+            node.cordoned.filter(|&cordoned| cordoned || before.is_some_and(|it| it.cordoned == Some(false)));
+    }
+    if new.is_empty() || seen.lacks_nodes {
+        nodes.extend_from_slice(old);
+    }
+    let mut names = HashSet::new();
+    nodes.retain(|node| names.insert(node.name.to_lowercase()));
+    nodes.sort_by_key(|node| places.get(&*node.name).copied().unwrap_or(usize::MAX));
+    nodes
+}
+
+/// The node without the fields that an estate file would refuse.
+fn usable(node: &Node, cluster: &Cluster, faults: &mut Vec<InputError>) -> Option<Node> {
+    let mut draft = Draft::from(node);
+    loop {
+        let FieldError { key, error } = match draft.node(cluster) {
+            Ok(node) => return Some(node),
+            Err(fault) => fault,
+        };
+        faults.push(error);
+        draft.set(Some(key).filter(|&key| key != Key::Name)?, "");
+    }
+}

@@ -1,0 +1,239 @@
+//! Reads clusters through the user's own kubectl and Helm. Every command is a `get` or a `list`.
+
+mod program;
+
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use self::program::{Leash, Trouble};
+use super::Survey;
+use super::claims::Trust;
+use super::sighting::{Sighting, Source};
+use super::sources::{self, Harvest};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Key;
+use crate::text::quoted;
+use crate::version::Distribution;
+
+const KUBECTL: &str = "kubectl";
+const HELM: &str = "helm";
+
+pub struct Live {
+    /// None stands for the current one.
+    pub contexts: Vec<String>,
+    /// For each command.
+    pub limit: Duration,
+    pub uses_helm: bool,
+    /// Whether kubectl may have the terminal, to sign in.
+    pub may_ask: bool,
+}
+
+/// One context, as it is being read.
+struct Visit<'v> {
+    context: &'v str,
+    leash: Leash<'v>,
+    catalog: &'v Catalog,
+    progress: &'v dyn Fn(String),
+    faults: Vec<InputError>,
+    notes: Vec<String>,
+    /// Whether the server or the user has put an end to it.
+    is_over: bool,
+    is_unfinished: bool,
+}
+
+impl Live {
+    pub const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+
+    pub fn read(&self, survey: &mut Survey, catalog: &Catalog, progress: &dyn Fn(String), is_cancelled: &AtomicBool) {
+        let leash = Leash { limit: self.limit, is_cancelled };
+        let current = || leash.capture(Command::new(KUBECTL).args(["config", "current-context"]));
+        let contexts = match self.contexts.is_empty().then(current) {
+            None => self.contexts.clone(),
+            Some(Ok(current)) => vec![current.trim().into()],
+            Some(Err(trouble)) => {
+                survey.is_unfinished = true;
+                return survey.fail(&explain(trouble, KUBECTL, "its configuration", self.limit));
+            }
+        };
+        let (mut has_rancher, mut silent) = (false, Vec::new());
+        for context in &contexts {
+            let (faults, notes) = Default::default();
+            let mut visit =
+                Visit { context, leash, catalog, progress, faults, notes, is_over: false, is_unfinished: false };
+            let mut sightings = visit.read(self).unwrap_or_else(|exists| {
+                silent.extend(exists.then(|| unread(context)));
+                Vec::new()
+            });
+            if sightings.iter().any(Sighting::is_local) && std::mem::replace(&mut has_rancher, true) {
+                visit.faults.push(
+                    InputError::new("a Rancher runs here too, and an estate has one").help("import each by itself"),
+                );
+                sightings.clear();
+            }
+            survey.is_unfinished |= visit.is_unfinished;
+            survey.take(
+                &format!("context {}", quoted(context)),
+                Harvest { sightings, faults: visit.faults, notes: visit.notes },
+            );
+        }
+        if !survey.is_empty() {
+            survey.sightings.extend(silent);
+        }
+    }
+}
+
+/// A cluster that gave no answer is still one to list.
+fn unread(context: &str) -> Sighting {
+    let mut cluster = Sighting::from(Source::Server);
+    cluster.claims.make(Trust::Offered, Key::Context, context);
+    for key in [Key::Distribution, Key::Version, Key::Windows] {
+        cluster.claims.unknown(key, "It could not be read. Run the import again with --into.");
+    }
+    cluster
+}
+
+impl Visit<'_> {
+    /// If the server does not answer at all, it says whether there is such a context.
+    fn read(&mut self, live: &Live) -> Result<Vec<Sighting>, bool> {
+        if live.may_ask {
+            (self.progress)(format!("Signing in to {}", quoted(self.context)));
+            // Any other trouble comes up again, where it can be named.
+            if self.leash.run(self.kubectl().args(["get", "--raw", "/version"])) == Err(Trouble::TimedOut) {
+                self.note(Trouble::TimedOut, KUBECTL, "its version");
+                return Err(true);
+            }
+        }
+        let mut own = match self.ask("its version", self.kubectl().args(["version", "-o", "json"])) {
+            Ok(version) => version,
+            Err(Trouble::Forbidden) => Vec::new(),
+            Err(Trouble::Absent) => {
+                self.note(Trouble::Unreachable, KUBECTL, "its version");
+                return Err(true);
+            }
+            Err(trouble) => return Err(!matches!(trouble, Trouble::NoContext | Trouble::NotInstalled)),
+        };
+        own.extend(self.get(&["nodes"]).unwrap_or_default());
+        own.extend(self.get(&["podsecuritypolicies.policy"]).unwrap_or_default());
+        if live.uses_helm {
+            let mut helm = Command::new(HELM);
+            helm.arg(format!("--kube-context={}", self.context));
+            helm.args(["list", "-A", "--deployed", "--failed", "--pending", "--max", "100000", "-o", "json"]);
+            own.extend(self.ask("Helm's releases", &mut helm).unwrap_or_default());
+        }
+        let mut cluster = Sighting::from(Source::Server);
+        cluster.claims.make(Trust::Offered, Key::Context, self.context);
+        own.into_iter().for_each(|sighting| cluster.absorb(sighting));
+        // Harvester has a Rancher of its own inside it.
+        let records = if cluster.distribution() == Some(Distribution::Harvester) {
+            Vec::new()
+        } else {
+            self.rancher(&mut cluster)
+        };
+        Ok(records.into_iter().chain([cluster]).collect())
+    }
+
+    /// Rancher's records, if it runs on this cluster.
+    fn rancher(&mut self, own: &mut Sighting) -> Vec<Sighting> {
+        let clusters = self.get(&["clusters.management.cattle.io"]);
+        if matches!(clusters, Err(Trouble::Absent)) || self.is_over {
+            return Vec::new();
+        }
+        own.is_under_rancher();
+        let setting = self.get(&["settings.management.cattle.io", "server-version"]).unwrap_or_default();
+        let nodes = self.get(&["nodes.management.cattle.io", "-A"]);
+        // A downstream cluster's agent keeps a setting and a cluster named local too, but no records of nodes.
+        let manages =
+            clusters.as_ref().is_ok_and(|it| it.len() > 1) || matches!(nodes, Ok(_) | Err(Trouble::Forbidden));
+        if !manages && !own.is_local() {
+            let doubt =
+                "This is the version of its agent. Import the cluster that Rancher runs on too, or give --rancher.";
+            for version in setting.iter().filter_map(|it| it.rancher.get(Key::Version)) {
+                own.rancher.doubting(Trust::Probable, Key::Version, version, doubt);
+            }
+            return Vec::new();
+        }
+        own.hosts_rancher();
+        let provisioning = self.get(&["clusters.provisioning.cattle.io", "-A"]);
+        [clusters, provisioning, nodes].into_iter().flatten().flatten().chain(setting).collect()
+    }
+
+    fn kubectl(&self) -> Command {
+        let mut kubectl = Command::new(KUBECTL);
+        kubectl.arg(format!("--context={}", self.context));
+        kubectl
+    }
+
+    fn get(&mut self, what: &[&str]) -> Result<Vec<Sighting>, Trouble> {
+        self.ask(what[0], self.kubectl().arg("get").args(what).args(["-o", "json"]))
+    }
+
+    fn ask(&mut self, what: &str, command: &mut Command) -> Result<Vec<Sighting>, Trouble> {
+        if self.is_over {
+            return Err(Trouble::Cancelled);
+        }
+        (self.progress)(format!("Reading {what} from {}", quoted(self.context)));
+        let program = if command.get_program() == HELM { HELM } else { KUBECTL };
+        let json = self.leash.capture(command).inspect_err(|trouble| self.note(trouble.clone(), program, what))?;
+        let Harvest { sightings, faults, .. } = sources::read_json(&json, self.catalog);
+        self.faults.extend(faults.into_iter().map(|it| InputError {
+            line: None,
+            cause: format!("in {what}, {}", it.cause),
+            ..it
+        }));
+        Ok(sightings)
+    }
+
+    fn note(&mut self, trouble: Trouble, program: &str, what: &str) {
+        match trouble {
+            Trouble::Absent => return,
+            Trouble::NotInstalled if program == HELM => {
+                return self
+                    .notes
+                    .push("helm is not on the PATH, so the add-ons and Rancher's release were not read.".into());
+            }
+            Trouble::Forbidden | Trouble::Unreadable(_) => {}
+            Trouble::Other => self.is_unfinished = true,
+            _ => (self.is_unfinished, self.is_over) = (true, program == KUBECTL),
+        }
+        self.faults.push(explain(trouble, program, what, self.leash.limit));
+    }
+}
+
+fn explain(trouble: Trouble, program: &str, what: &str, limit: Duration) -> InputError {
+    let (cause, help) = match trouble {
+        Trouble::NotInstalled => {
+            (format!("{program} is not on the PATH"), "install it, or import its output from files")
+        }
+        Trouble::NoContext => ("kubectl has no such context".into(), "name one of `kubectl config get-contexts`"),
+        Trouble::Unreachable => {
+            ("the server cannot be reached".into(), "check the network, and its address in your kubeconfig")
+        }
+        Trouble::Untrusted => {
+            ("the server's certificate is not trusted, or has expired".into(), "get a new kubeconfig")
+        }
+        Trouble::NoSignInProgram => {
+            ("the program that the kubeconfig signs in with is not installed".into(), "install it")
+        }
+        Trouble::SignedOut => {
+            ("the login has expired, or was refused".into(), "sign in again, until `kubectl get nodes` works")
+        }
+        Trouble::Forbidden if program == HELM => {
+            (format!("reading {what} is forbidden"), "that takes the right to list secrets, and --no-helm goes without")
+        }
+        Trouble::Forbidden => {
+            (format!("reading {what} is forbidden"), "the manual's page on import has the role that it takes")
+        }
+        Trouble::TimedOut => (
+            format!("{program} took longer than {} s to read {what}", limit.as_secs()),
+            "see that `kubectl get nodes` works and asks for nothing, or raise --timeout",
+        ),
+        Trouble::Cancelled => ("the reading was stopped".into(), "start it again"),
+        Trouble::Unreadable(error) => {
+            return InputError::new(format!("what {program} printed for {what} is {}", error.cause));
+        }
+        Trouble::Absent | Trouble::Other => (format!("{program} failed to read {what}"), "run it yourself to see why"),
+    };
+    InputError::new(cause).help(help)
+}

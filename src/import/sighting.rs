@@ -1,0 +1,167 @@
+//! What inputs show of one cluster, before anything is concluded from it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::claims::{Claims, Trust};
+use crate::error::choose;
+use crate::estate::{Addon, Key, Node};
+use crate::version::{Distribution, Version};
+
+pub const UNKNOWN_RANCHER: &str = "Its version is unknown, so nothing can be planned. Give --rancher VERSION, or add \
+    `kubectl get settings.management.cattle.io server-version` from the cluster that it runs on.";
+
+/// A kind of input that describes one cluster, and may not say which.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Nodes,
+    Server,
+    Releases,
+    Policies,
+    Setting,
+    RkeConfig,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Sighting {
+    pub claims: Claims,
+    /// What it shows of the Rancher that runs on it, or that manages it.
+    pub rancher: Claims,
+    /// What its API servers run.
+    pub servers: Vec<Version>,
+    /// The releases of Harvester that it runs.
+    pub harvester: Vec<Version>,
+    /// What its configuration, or Rancher's record of it, asks for.
+    pub wanted: Option<Version>,
+    /// Oldest first.
+    pub nodes: Vec<Node>,
+    /// Nodes and pools that a configuration names. They stand in while no real node is known.
+    pub planned_nodes: Vec<Node>,
+    /// Whether a row of its nodes could not be read.
+    pub lacks_nodes: bool,
+    /// Whether it has Windows nodes, of whatever release.
+    pub has_windows: bool,
+    pub addons: BTreeMap<String, Addon>,
+    pub sources: BTreeSet<Source>,
+    /// Whether only their order says that its inputs are of one cluster.
+    pub is_joined_by_order: bool,
+    /// The names of the inputs.
+    pub origins: Vec<String>,
+}
+
+impl Sighting {
+    pub fn from(source: Source) -> Self {
+        Self { sources: [source].into(), ..Self::default() }
+    }
+
+    pub fn distribution(&self) -> Option<Distribution> {
+        choose("", self.claims.get(Key::Distribution)?).ok()
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.claims.at_least(Trust::Seen, Key::Local).is_some()
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.claims.get(Key::Id)
+    }
+
+    pub fn context(&self) -> Option<&str> {
+        self.claims.get(Key::Context)
+    }
+
+    /// The name that the user gave to its input.
+    pub fn given_name(&self) -> Option<&str> {
+        self.claims.at_least(Trust::Stated, Key::Name)
+    }
+
+    /// Its own name, or else that of its context, which on EKS ends in it.
+    pub fn name(&self) -> Option<&str> {
+        self.claims.get(Key::Name).or_else(|| self.context()?.rsplit('/').next())
+    }
+
+    /// Whether it is of no cluster, and of Rancher alone.
+    pub fn is_of_rancher(&self) -> bool {
+        self.claims.is_empty() && self.sources.is_empty()
+    }
+
+    pub fn is_anonymous(&self) -> bool {
+        !self.sources.is_empty() && self.name().is_none()
+    }
+
+    /// Names it, unless it is from a list of many clusters.
+    pub fn call(&mut self, name: &str) {
+        if !self.sources.is_empty() {
+            self.claims.make(Trust::Stated, Key::Name, name);
+        }
+    }
+
+    /// Whether nothing says that it is of another distribution than this.
+    pub fn could_run(&self, distribution: Option<Distribution>) -> bool {
+        let inside = |it| if it == Distribution::Harvester { Distribution::Rke2 } else { it };
+        self.distribution().zip(distribution).is_none_or(|(own, other)| inside(own) == inside(other))
+    }
+
+    /// Takes a version's suffix as a sign of the distribution.
+    pub fn read_suffix(&mut self, trust: Trust, version: &Version) {
+        version.distribution().into_iter().for_each(|named| self.claims.make(trust, Key::Distribution, named.key()));
+    }
+
+    pub fn serves(&mut self, version: Version) {
+        self.read_suffix(Trust::Seen, &version);
+        self.servers.push(version);
+    }
+
+    pub fn wants(&mut self, version: Version) {
+        self.read_suffix(Trust::Recorded, &version);
+        self.wanted.get_or_insert(version);
+    }
+
+    pub fn is_under_rancher(&mut self) {
+        self.rancher.unknown(Key::Version, UNKNOWN_RANCHER);
+    }
+
+    pub fn hosts_rancher(&mut self) {
+        self.is_under_rancher();
+        self.claims.make(Trust::Seen, Key::Local, true);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.claims.absorb(other.claims);
+        self.rancher.absorb(other.rancher);
+        self.servers.extend(other.servers);
+        self.harvester.extend(other.harvester);
+        self.wanted = self.wanted.take().or(other.wanted);
+        if !other.nodes.is_empty() {
+            self.nodes = completed(other.nodes, &self.nodes);
+        }
+        self.planned_nodes.extend(other.planned_nodes);
+        self.lacks_nodes |= other.lacks_nodes;
+        self.has_windows |= other.has_windows;
+        self.addons.extend(other.addons);
+        self.sources.extend(other.sources);
+        self.is_joined_by_order |= other.is_joined_by_order;
+        self.origins.extend(other.origins);
+    }
+}
+
+/// `nodes`, with what they leave open taken from those of the same name in `known`.
+pub fn completed(nodes: Vec<Node>, known: &[Node]) -> Vec<Node> {
+    let known: HashMap<&str, &Node> = known.iter().map(|node| (&*node.name, node)).collect();
+    let complete = |node: Node| match known.get(&*node.name).copied().cloned() {
+        None => node,
+        Some(old) => Node {
+            name: node.name,
+            roles: if node.roles.is_empty() { old.roles } else { node.roles },
+            version: node.version.or(old.version),
+            os: node.os.or(old.os),
+            zone: node.zone.or(old.zone),
+            pool: node.pool.or(old.pool),
+            ready: node.ready.or(old.ready),
+            cordoned: node.cordoned.or(old.cordoned),
+            os_image: node.os_image.or(old.os_image),
+            kernel: node.kernel.or(old.kernel),
+            runtime: node.runtime.or(old.runtime),
+        },
+    };
+    nodes.into_iter().map(complete).collect()
+}

@@ -1,0 +1,144 @@
+//! `helm list -A`.
+
+use serde::Deserialize;
+
+use super::{Harvest, rows, version};
+use crate::catalog::{Catalog, Edition};
+use crate::error::InputError;
+use crate::estate::{Addon, Cni, Ingress, Install, Key};
+use crate::import::claims::Trust;
+use crate::import::sighting::{Sighting, Source};
+use crate::version::Distribution;
+
+#[derive(Deserialize)]
+pub struct Release {
+    name: String,
+    namespace: String,
+    status: String,
+    chart: String,
+    #[serde(default)]
+    app_version: String,
+}
+
+/// The date has spaces and the last cell can be empty, so a row is read outwards from its status.
+pub fn read_table(text: &str, catalog: &Catalog, out: &mut Harvest) {
+    let is_status = |word: &&str| {
+        ["deployed", "failed", "pending-", "superseded", "uninstall", "unknown"]
+            .iter()
+            .any(|it| word.to_lowercase().starts_with(it))
+    };
+    let mut releases = Vec::new();
+    for (line, words) in rows(text) {
+        match (&words[..], words.iter().skip(3).position(is_status).map(|place| &words[3 + place..])) {
+            (&[name, namespace, ..], Some(&[status, chart, ref rest @ ..])) => {
+                let [name, namespace, status, chart] = [name, namespace, status, chart].map(String::from);
+                releases.push(Release { name, namespace, status, chart, app_version: rest.join(" ") });
+            }
+            _ => {
+                out.faults.push(InputError { line: Some(line), ..InputError::new("this is not a row of `helm list`") })
+            }
+        }
+    }
+    read(&releases, catalog, out);
+}
+
+pub fn read(releases: &[Release], catalog: &Catalog, out: &mut Harvest) {
+    let mut cluster = Sighting::from(Source::Releases);
+    let is_harvester = releases.iter().any(|release| release.chart().0 == "harvester");
+    if is_harvester {
+        cluster.claims.make(Trust::Seen, Key::Distribution, Distribution::Harvester.key());
+    }
+    // Harvester's own Rancher and Longhorn move with it.
+    for release in releases.iter().filter(|it| !is_harvester && !it.status.eq_ignore_ascii_case("uninstalled")) {
+        match release.chart().0 {
+            "rancher" | "rancher-prime" => release.read_rancher(&mut cluster, &mut out.faults),
+            "rancher-webhook" => cluster.is_under_rancher(),
+            chart => {
+                read_bundled(chart, &release.namespace, &mut cluster);
+                let mut lines = catalog.tables.addon_lines.iter();
+                if let Some(line) = lines.find(|line| line.chart.as_deref() == Some(chart)) {
+                    release.read_addon(&line.addon, &mut cluster, &mut out.faults);
+                }
+            }
+        }
+    }
+    out.sightings.push(cluster);
+}
+
+/// What a chart tells of the distribution, the network and the ingress.
+fn read_bundled(chart: &str, namespace: &str, cluster: &mut Sighting) {
+    let claims = &mut cluster.claims;
+    if chart.starts_with("rke2-") {
+        claims.make(Trust::Recorded, Key::Distribution, Distribution::Rke2.key());
+    }
+    match chart {
+        "rke2-canal" => claims.make(Trust::Seen, Key::Cni, Cni::Canal),
+        "rke2-flannel" => claims.make(Trust::Seen, Key::Cni, Cni::Flannel),
+        "rke2-calico" | "tigera-operator" => claims.make(Trust::Seen, Key::Cni, Cni::Calico),
+        "rke2-cilium" | "cilium" => claims.make(Trust::Seen, Key::Cni, Cni::Cilium),
+        "rke2-ingress-nginx" => claims.make(Trust::Seen, Key::Ingress, Ingress::Nginx),
+        // While both run, it is ingress-nginx that still has to go.
+        "rke2-traefik" | "traefik" if namespace == "kube-system" => {
+            claims.make(Trust::Recorded, Key::Ingress, Ingress::Traefik);
+        }
+        _ => {}
+    }
+}
+
+impl Release {
+    /// Its chart's name and version. Both can hold hyphens.
+    fn chart(&self) -> (&str, &str) {
+        let is_version = |rest: &str| {
+            rest.trim_start_matches('v').split_once('.').is_some_and(|(major, _)| major.parse::<u32>().is_ok())
+        };
+        let mut cuts = self.chart.match_indices('-').map(|(place, _)| (&self.chart[..place], &self.chart[place + 1..]));
+        cuts.find(|(_, rest)| is_version(rest)).unwrap_or((&self.chart, ""))
+    }
+
+    fn version(&self) -> &str {
+        if self.app_version.is_empty() { self.chart().1 } else { &self.app_version }
+    }
+
+    /// Why its version may not be the one that runs.
+    fn doubt(&self) -> Option<String> {
+        let Self { name, status, .. } = self;
+        (!status.eq_ignore_ascii_case("deployed")).then(|| {
+            format!(
+                "The last revision of the release {name}, at {}, has the status {status}, so the version that runs is \
+                 uncertain. `helm history` and the images of its pods show it.",
+                self.version()
+            )
+        })
+    }
+
+    fn read_rancher(&self, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
+        let rancher = &mut cluster.rancher;
+        match (self.doubt(), version(self.version(), faults)) {
+            (Some(doubt), _) => rancher.unknown(Key::Version, doubt),
+            (None, version) => version.into_iter().for_each(|it| rancher.make(Trust::Recorded, Key::Version, it)),
+        }
+        rancher.make(Trust::Seen, Key::Install, Install::Helm);
+        rancher.make(Trust::Seen, Key::Release, &self.name);
+        rancher.make(Trust::Seen, Key::Namespace, &self.namespace);
+        if self.chart().0 == "rancher-prime" {
+            rancher.make(Trust::Seen, Key::Edition, Edition::Prime);
+        }
+        cluster.hosts_rancher();
+    }
+
+    fn read_addon(&self, addon: &str, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
+        let doubt = self.doubt();
+        let version = version(self.version(), faults).filter(|_| doubt.is_none());
+        doubt.into_iter().for_each(|doubt| cluster.claims.warn(Key::Addons, doubt));
+        let own = Addon { version, release: Some(self.name.clone()), namespace: Some(self.namespace.clone()) };
+        if let Some(other) = cluster.addons.get(addon) {
+            let text =
+                format!("There are several releases of {addon}. Only the oldest is planned: take the others along.");
+            cluster.claims.warn(Key::Addons, text);
+            if other.version <= own.version {
+                return;
+            }
+        }
+        cluster.addons.insert(addon.into(), own);
+    }
+}

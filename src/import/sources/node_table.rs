@@ -1,0 +1,74 @@
+//! The table of `kubectl get nodes`. Its rows are read by their words, since copying does not keep their spacing.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use super::nodes::{self, Report};
+use super::{Harvest, rows};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::import::sighting::{Sighting, Source};
+
+pub fn is_row(words: &[&str]) -> bool {
+    let is_status = |word: &str| ["Ready", "NotReady", "Unknown"].iter().any(|it| has(word, it));
+    matches!(words, [_, status, _, age, ..] if is_status(status) && (age.starts_with('<') || age_of(age).is_some()))
+}
+
+pub fn read(text: &str, catalog: &Catalog, out: &mut Harvest) {
+    let (mut reports, mut sighting) = (Vec::new(), Sighting::from(Source::Nodes));
+    for (line, words) in rows(text) {
+        if is_row(&words) {
+            reports.push((age_of(words[3]).unwrap_or_default(), report(&words)));
+        } else {
+            let error = InputError::new("this is not a row of `kubectl get nodes`");
+            out.faults
+                .push(InputError { line: Some(line), ..error.help("copy the table from a window in which it fits") });
+            sighting.lacks_nodes = true;
+        }
+    }
+    reports.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
+    for (_, report) in &reports {
+        nodes::add(report, catalog, &mut sighting, &mut out.faults);
+    }
+    out.sightings.push(sighting);
+}
+
+fn has(list: &str, word: &str) -> bool {
+    list.split(',').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+fn report<'t>(words: &[&'t str]) -> Report<'t> {
+    let known = |word: &'t str| if word.starts_with('<') { "" } else { word };
+    let more = words.get(5..).unwrap_or_default();
+    let mut report = Report {
+        name: words[0],
+        roles: words[2].split(',').collect(),
+        version: words.get(4).copied().map(known).unwrap_or_default(),
+        ready: Some(has(words[1], "Ready")),
+        cordoned: has(words[1], "SchedulingDisabled"),
+        labels: more.last().into_iter().flat_map(|it| it.split(',')).filter_map(|it| it.split_once('=')).collect(),
+        ..Report::default()
+    };
+    // The wide table goes on with two addresses, an image of any number of words, the kernel, and the runtime.
+    let Some(runtime) = more.iter().position(|word| word.contains("://")) else { return report };
+    let is_address = |word: &&'t str| known(word).is_empty() || word.parse::<IpAddr>().is_ok();
+    let mut between: Vec<&str> = more[..runtime].iter().copied().skip_while(is_address).collect();
+    let is_architecture = |word: &mut &str| word.starts_with('(');
+    between.pop_if(is_architecture);
+    report.kernel = between.pop().unwrap_or_default();
+    report.os_image = between.join(" ");
+    report.runtime = more[runtime];
+    report
+}
+
+/// An age such as `2y41d`.
+fn age_of(age: &str) -> Option<Duration> {
+    let part = |part: &str| {
+        let (number, unit) = part.split_at_checked(part.len() - 1)?;
+        let (_, length) = [("s", 1), ("m", 60), ("h", 3_600), ("d", 86_400), ("y", 31_536_000)]
+            .into_iter()
+            .find(|(name, _)| unit.eq_ignore_ascii_case(name))?;
+        Some(Duration::from_secs(length) * number.parse::<u16>().ok()?.into())
+    };
+    age.split_inclusive(char::is_alphabetic).map(part).sum()
+}

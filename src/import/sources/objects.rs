@@ -1,0 +1,127 @@
+//! YAML and JSON: gives each object to the reader of its kind.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use super::nodes::{self, Report};
+use super::shapes::Object;
+use super::{Harvest, helm, rancher, rke, server};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Key;
+use crate::import::claims::Trust;
+use crate::import::sighting::{Sighting, Source};
+use crate::text::{list, quoted};
+use crate::yaml;
+
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Syntax {
+    pub fn of(text: &str) -> Option<Self> {
+        if text.trim_start().starts_with(['{', '[']) {
+            return Some(Self::Json);
+        }
+        (has_key(text, &["apiVersion", "clientVersion", "- app_version"]) || is_rke_config(text)).then_some(Self::Yaml)
+    }
+
+    fn documents<T: DeserializeOwned>(self, text: &str) -> Result<Vec<T>, InputError> {
+        let explain = |error: serde_json::Error| {
+            let cause = match error.classify() {
+                Category::Data => "this value is not of the kind that belongs here",
+                Category::Eof => "the JSON is cut off",
+                _ => "not valid JSON",
+            };
+            InputError { line: Some(error.line()), ..InputError::new(cause) }
+        };
+        match self {
+            Self::Json => serde_json::Deserializer::from_str(text.trim_end())
+                .into_iter()
+                .collect::<Result<_, _>>()
+                .map_err(explain),
+            Self::Yaml => yaml::documents(text),
+        }
+    }
+}
+
+/// Whether one of `keys` starts a line.
+fn has_key(text: &str, keys: &[&str]) -> bool {
+    text.lines().any(|line| line.split_once(':').is_some_and(|(key, _)| keys.contains(&key.trim_matches(['"', '\'']))))
+}
+
+fn is_rke_config(text: &str) -> bool {
+    has_key(text, &["nodes", "kubernetes_version"]) && !has_key(text, &["apiVersion"])
+}
+
+pub fn read(text: &str, syntax: Syntax, catalog: &Catalog, out: &mut Harvest) -> Result<(), InputError> {
+    if is_rke_config(text) {
+        syntax.documents(text)?.iter().for_each(|config| rke::read_file(config, out));
+    } else if text.trim_start().starts_with('[') || has_key(text, &["- app_version"]) {
+        syntax.documents::<Vec<_>>(text)?.iter().for_each(|releases| helm::read(releases, catalog, out));
+    } else {
+        sort_out(&syntax.documents(text)?, catalog, out)?;
+    }
+    Ok(())
+}
+
+/// Each object with its group and kind. The API server leaves those to the list.
+fn flatten<'o>(objects: &'o [Object], list: (&'o str, &'o str), all: &mut Vec<((&'o str, &'o str), &'o Object)>) {
+    for object in objects {
+        let group = object.api_version.rsplit_once('/').map_or("", |(group, _)| group);
+        match object.kind.strip_suffix("List") {
+            Some(kind) => flatten(&object.items, (group, kind), all),
+            None => all.push((if object.kind.is_empty() { list } else { (group, &object.kind) }, object)),
+        }
+    }
+}
+
+fn sort_out(documents: &[Object], catalog: &Catalog, out: &mut Harvest) -> Result<(), InputError> {
+    let mut objects = Vec::new();
+    flatten(documents, ("", ""), &mut objects);
+    // Nodes go oldest first, and everything else stays in its order.
+    objects.sort_by_key(|&((_, kind), object)| (kind == "Node").then_some(&*object.metadata.creation_timestamp));
+    let (mut own, mut records, mut strangers) = (None, HashMap::new(), BTreeSet::new());
+    for (kind, object) in objects {
+        match kind {
+            ("", "Node") => {
+                let cluster = own.get_or_insert_with(|| Sighting::from(Source::Nodes));
+                nodes::add(&Report::of_node(object), catalog, cluster, &mut out.faults);
+            }
+            ("management.cattle.io", "Node") => {
+                let place = *records.entry(&*object.metadata.namespace).or_insert_with_key(|id| {
+                    out.sightings.push(rancher::cluster(id));
+                    out.sightings.len() - 1
+                });
+                nodes::add(&Report::of_record(object), catalog, &mut out.sightings[place], &mut out.faults);
+            }
+            ("management.cattle.io", "Cluster") => rancher::read_management(object, out),
+            ("provisioning.cattle.io", "Cluster") => rancher::read_provisioning(object, out),
+            ("management.cattle.io" | "harvesterhci.io", "Setting") => {
+                out.sightings.extend(rancher::setting(&object.metadata.name, &object.value));
+            }
+            ("policy", "PodSecurityPolicy") => {
+                let cluster = own.get_or_insert_with(|| Sighting::from(Source::Policies));
+                cluster.claims.make(Trust::Seen, Key::PodSecurityPolicy, true);
+            }
+            _ if object.client_version.is_some() || !object.server_version.git_version.is_empty() => {
+                out.sightings.push(server::of(&object.server_version.git_version)?);
+            }
+            (_, kind) => drop(strangers.insert(kind)),
+        }
+    }
+    out.sightings.extend(own);
+    strangers.remove("");
+    if out.sightings.is_empty() && !strangers.is_empty() {
+        let error = InputError::new(format!(
+            "no estate is read from a {}",
+            list(strangers.into_iter().take(3).map(quoted), "or")
+        ));
+        return Err(error.help("give nodes, or the clusters of management.cattle.io or provisioning.cattle.io"));
+    }
+    Ok(())
+}

@@ -1,0 +1,193 @@
+//! Rancher's own objects: its version, and its two records of each cluster.
+
+use super::shapes::{HeldConfig, Object, Pool};
+use super::{Harvest, one_of, rows, version};
+use crate::error::{InputError, choose};
+use crate::estate::{CloudProvider, Cni, Install, Key, Managed, Node, UpgradeWith};
+use crate::import::claims::Trust;
+use crate::import::sighting::{Sighting, Source};
+use crate::version::{Distribution, Stage, Version};
+
+/// The id of the cluster that Rancher runs on.
+const LOCAL: &str = "local";
+
+/// What Helm, Fleet, Argo CD and Flux leave on an object that they deploy.
+const DEPLOYED_BY: [&str; 3] =
+    ["meta.helm.sh/release-name", "argocd.argoproj.io/tracking-id", "kustomize.toolkit.fluxcd.io/name"];
+
+pub fn read_settings_table(text: &str, out: &mut Harvest) {
+    out.sightings.extend(rows(text).filter_map(|(_, words)| setting(words[0], words.get(1).unwrap_or(&""))));
+}
+
+/// Harvester has a setting of the same name.
+pub fn setting(name: &str, value: &str) -> Option<Sighting> {
+    if !name.eq_ignore_ascii_case("server-version") {
+        return None;
+    }
+    let mut sighting = Sighting::default();
+    match value.parse::<Version>() {
+        Ok(version) if version.minor().major == 1 || matches!(version.stage(), Stage::Harvester(_)) => {
+            sighting.sources.insert(Source::Setting);
+            sighting.claims.make(Trust::Seen, Key::Distribution, Distribution::Harvester.key());
+            sighting.harvester.extend(Some(version).filter(|it| it.minor().major == 1));
+        }
+        Ok(version) => sighting.rancher.make(Trust::Seen, Key::Version, version),
+        Err(_) => sighting
+            .rancher
+            .unknown(Key::Version, "Its setting names no release, as on a development build. Give --rancher VERSION."),
+    }
+    Some(sighting)
+}
+
+/// The cluster that Rancher knows by this id.
+pub fn cluster(id: &str) -> Sighting {
+    let mut cluster = Sighting::default();
+    cluster.claims.make(Trust::Seen, Key::Id, id);
+    cluster.claims.make(Trust::Probable, Key::Name, id);
+    if id == LOCAL {
+        cluster.hosts_rancher();
+    }
+    cluster.is_under_rancher();
+    cluster
+}
+
+pub fn read_management(object: &Object, out: &mut Harvest) {
+    let Object { metadata, spec, status, .. } = object;
+    let mut cluster = cluster(&metadata.name);
+    cluster.claims.make(Trust::Recorded, Key::Name, &*spec.display_name);
+    version(&status.version.git_version, &mut out.faults).into_iter().for_each(|it| cluster.serves(it));
+    if *spec.internal {
+        cluster.hosts_rancher();
+    }
+    let held = [&spec.rke2_config, &spec.k3s_config, &spec.eks_config, &spec.aks_config, &spec.gke_config];
+    let held = held.into_iter().find_map(|config| config.as_deref());
+    if let Some(config) = &spec.rancher_kubernetes_engine_config {
+        config.read(&mut cluster, &mut out.faults);
+        if spec.windows_prefered_cluster == Some(false) {
+            cluster.claims.make(Trust::Recorded, Key::Windows, "none");
+        }
+    }
+    let driver = status.driver.to_lowercase();
+    if let Ok(distribution) = choose::<Distribution>("", driver.replace("rancherkubernetesengine", "rke1").as_str()) {
+        cluster.claims.make(Trust::Recorded, Key::Distribution, distribution.key());
+    }
+    held.into_iter().for_each(|config| read_held(config, &mut cluster, &mut out.faults));
+    cluster.has_windows |= *status.windows_worker_count > 0;
+    read_shared(object, &mut cluster);
+    read_owner(object, &driver, held, &mut cluster);
+    if cluster.servers.is_empty() {
+        cluster.claims.unknown(Key::Version, "Rancher has no version for it, as before a cluster first connects. Import it again later, or give --version.");
+    }
+    out.sightings.push(cluster);
+}
+
+/// Who made the cluster, and who upgrades it.
+fn read_owner(object: &Object, driver: &str, held: Option<&HeldConfig>, cluster: &mut Sighting) {
+    let is_marked = |name, value| object.metadata.mark(name) == Some(value);
+    let holds_version = cluster.distribution() != Some(Distribution::Harvester)
+        && held.is_some_and(|it| !it.kubernetes_version.is_empty())
+        && !is_marked("rancher.io/imported-cluster-version-management", "false");
+    if cluster.is_local() && (driver == "local" || driver == "k3s" && held.is_none()) {
+        let doubt = "It probably runs in Docker, since it does not manage the K3s under it. `helm list -n cattle-system` settles it.";
+        cluster.rancher.doubting(Trust::Probable, Key::Install, Install::Docker, doubt);
+    }
+    let managed = match driver {
+        "" => return,
+        "rancherkubernetesengine" => Managed::Provisioned,
+        "imported" if is_marked("provisioning.cattle.io/administrated", "true") => Managed::Provisioned,
+        "eks" | "aks" | "gke" if held.is_some_and(|it| !*it.imported) => Managed::Provisioned,
+        "imported" | "local" | "rke2" | "k3s" | "eks" | "aks" | "gke" => Managed::Imported,
+        // One of the older drivers for hosted clusters.
+        _ => return,
+    };
+    if !cluster.is_local() {
+        cluster.claims.make(Trust::Seen, Key::Managed, managed);
+    }
+    let is_self_run = matches!(cluster.distribution(), Some(Distribution::Rke2 | Distribution::K3s));
+    if managed == Managed::Imported && holds_version {
+        cluster.claims.make(Trust::Offered, Key::UpgradeWith, UpgradeWith::Rancher);
+    } else if managed == Managed::Imported && is_self_run && !cluster.is_local() {
+        let doubt = "Rancher does not upgrade it. If that is not done by hand, name the way here.";
+        cluster.claims.doubting(Trust::Probable, Key::UpgradeWith, UpgradeWith::Manual, doubt);
+    }
+}
+
+fn read_held(config: &HeldConfig, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
+    version(&config.kubernetes_version, faults).into_iter().for_each(|it| cluster.wants(it));
+    for (key, value) in [
+        (Key::CloudName, &config.cluster_name),
+        (Key::Region, &config.zone),
+        (Key::Region, &config.region),
+        (Key::ResourceGroup, &config.resource_group),
+        (Key::Project, &config.project_id),
+    ] {
+        cluster.claims.make(Trust::Offered, key, &**value);
+    }
+    for pool in config.node_pools.iter() {
+        let version = version(&pool.version, faults);
+        cluster.planned_nodes.push(Node { version, pool: Some(pool.name.to_string()), ..Node::named(&pool.name) });
+    }
+    cluster.has_windows |= config.node_pools.iter().any(is_windows);
+    if !config.node_pools.is_empty() && config.node_pools.iter().all(|pool| pool.os_type.eq_ignore_ascii_case("linux"))
+    {
+        cluster.claims.make(Trust::Recorded, Key::Windows, "none");
+    }
+}
+
+fn is_windows(pool: &Pool) -> bool {
+    pool.os_type.eq_ignore_ascii_case("windows")
+}
+
+pub fn read_provisioning(object: &Object, out: &mut Harvest) {
+    let Object { metadata, spec, status, .. } = object;
+    let mut cluster = cluster(&status.cluster_name);
+    // The record of a cluster that was not made through this API is named by its id.
+    if *metadata.name != *status.cluster_name {
+        cluster.claims.make(Trust::Offered, Key::Name, &*metadata.name);
+    }
+    if let Some(config) = &spec.rke_config {
+        version(&spec.kubernetes_version, &mut out.faults).into_iter().for_each(|it| cluster.wants(it));
+        cluster.has_windows |= config.machine_pools.iter().any(is_windows);
+        let claims = &mut cluster.claims;
+        claims.make(Trust::Seen, Key::Managed, Managed::Provisioned);
+        let selected = config.machine_selector_config.iter().map(|it| &*it.config);
+        for machine in selected.chain([&*config.machine_global_config]) {
+            // Multus comes first, beside the plugin that carries the pods' network.
+            let cni = machine.cni.as_ref().and_then(|names| one_of(names.last()?, Cni::Other));
+            cni.into_iter().for_each(|cni| claims.make(Trust::Recorded, Key::Cni, cni));
+            let provider = one_of(machine.cloud_provider_name.trim_start_matches("rancher-"), CloudProvider::Other);
+            provider.into_iter().for_each(|provider| claims.make(Trust::Recorded, Key::CloudProvider, provider));
+        }
+        if DEPLOYED_BY.iter().any(|name| metadata.mark(name).is_some()) {
+            let doubt =
+                "Its object is probably deployed from a repository, which would undo a patch. If not, write rancher.";
+            claims.doubting(Trust::Probable, Key::UpgradeWith, UpgradeWith::Gitops, doubt);
+        }
+    }
+    read_shared(object, &mut cluster);
+    out.sightings.push(cluster);
+}
+
+/// What both records have. Rancher detects the provider once, so it can be stale.
+fn read_shared(object: &Object, cluster: &mut Sighting) {
+    if !object.spec.default_pod_security_policy_template_name.is_empty() {
+        cluster.claims.make(Trust::Recorded, Key::PodSecurityPolicy, true);
+    }
+    let provider = Some(object.status.provider.as_str())
+        .filter(|it| !it.is_empty())
+        .or(object.metadata.mark("provider.cattle.io"));
+    let Some(provider) = provider else { return };
+    cluster.has_windows |= provider.ends_with(".windows");
+    let Ok(named) = choose::<Distribution>("", provider.trim_end_matches(".windows")) else { return };
+    match cluster.distribution() {
+        _ if named == Distribution::Harvester => cluster.claims.make(Trust::Seen, Key::Distribution, named.key()),
+        Some(seen) if seen != named => cluster.claims.warn(
+            Key::Distribution,
+            format!("Rancher's provider for it, {provider}, is stale. It runs {seen}, and is planned as that."),
+        ),
+        _ => {
+            let doubt = "This is the provider that Rancher once detected, which can be stale. `kubectl get nodes -o yaml` or --distribution settles it.";
+            cluster.claims.doubting(Trust::Probable, Key::Distribution, named.key(), doubt);
+        }
+    }
+}

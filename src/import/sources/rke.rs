@@ -1,0 +1,118 @@
+//! RKE1's `cluster.yml`, and Rancher's copy of one, which spells its keys in camel case.
+
+use serde::Deserialize;
+
+use super::shapes::{Flag, List, Nullable, Text};
+use super::{Harvest, one_of, version};
+use crate::error::{InputError, choose};
+use crate::estate::{CloudProvider, Cni, Ingress, Key, Managed, Node, UpgradeWith};
+use crate::import::claims::Trust;
+use crate::import::sighting::{Sighting, Source};
+use crate::version::{Distribution, Version};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct RkeConfig {
+    cluster_name: Text,
+    #[serde(alias = "kubernetesVersion")]
+    kubernetes_version: Text,
+    #[serde(alias = "systemImages")]
+    system_images: Nullable<Images>,
+    nodes: List<Host>,
+    services: Nullable<Services>,
+    network: Nullable<Choice>,
+    ingress: Nullable<Choice>,
+    #[serde(alias = "cloudProvider")]
+    cloud_provider: Nullable<Choice>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Images {
+    kubernetes: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Host {
+    address: Text,
+    hostname_override: Text,
+    role: List<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Services {
+    #[serde(rename = "kube-api", alias = "kube_api", alias = "kubeApi")]
+    api_server: Nullable<ApiServer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ApiServer {
+    #[serde(alias = "podSecurityPolicy")]
+    pod_security_policy: Flag,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
+    #[serde(alias = "plugin", alias = "provider")]
+    name: Text,
+}
+
+pub fn read_file(config: &RkeConfig, out: &mut Harvest) {
+    let mut cluster = Sighting::from(Source::RkeConfig);
+    config.read(&mut cluster, &mut out.faults);
+    // That is what rke calls a cluster that it is given no name for.
+    if *config.cluster_name != "local" {
+        cluster.claims.make(Trust::Recorded, Key::Name, &*config.cluster_name);
+    }
+    cluster.claims.make(Trust::Offered, Key::UpgradeWith, UpgradeWith::Rke);
+    cluster.claims.make(Trust::Offered, Key::Managed, Managed::Imported);
+    // Only a cluster that Rancher launched can have Windows nodes.
+    cluster.claims.make(Trust::Offered, Key::Windows, "none");
+    cluster.claims.unknown(
+        Key::Version,
+        "The cluster.yml names no version, so it is the default of whichever rke is run. Add the output of \
+         `kubectl version`, or give --version.",
+    );
+    let node = |host: &Host| Node {
+        roles: host.role.iter().filter_map(|role| choose("", role).ok()).collect(),
+        ..Node::named(if host.hostname_override.is_empty() { &host.address } else { &host.hostname_override })
+    };
+    cluster.planned_nodes = config.nodes.iter().map(node).collect();
+    out.sightings.push(cluster);
+}
+
+impl RkeConfig {
+    pub fn read(&self, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
+        let mut parse = |text: &str| version(text, faults);
+        let tag = self.system_images.kubernetes.split('@').next().and_then(|image| image.rsplit_once(':'));
+        match (parse(&self.kubernetes_version), tag.and_then(|(_, tag)| parse(tag))) {
+            (Some(named), Some(image)) if named.bare() != image.bare() => {
+                let text = format!(
+                    "kubernetes_version is {named} and system_images has {image}, which rke goes by. Make them agree."
+                );
+                cluster.claims.warn(Key::Version, text);
+                cluster.wants(image.bare());
+            }
+            (named, image) => named.or(image.as_ref().map(Version::bare)).into_iter().for_each(|it| cluster.wants(it)),
+        }
+        let claims = &mut cluster.claims;
+        claims.make(Trust::Recorded, Key::Distribution, Distribution::Rke1.key());
+        // Each has the default of rke.
+        claims.make(Trust::Recorded, Key::Cni, one_of(&self.network.name, Cni::Other).unwrap_or(Cni::Canal));
+        claims.make(
+            Trust::Recorded,
+            Key::Ingress,
+            one_of(&self.ingress.name, Ingress::Other).unwrap_or(Ingress::Nginx),
+        );
+        let provider = one_of(&self.cloud_provider.name, CloudProvider::Other);
+        claims.make(Trust::Recorded, Key::CloudProvider, provider.unwrap_or(CloudProvider::None));
+        // With admission off, a Helm release can still hold a policy.
+        if *self.services.api_server.pod_security_policy {
+            claims.make(Trust::Recorded, Key::PodSecurityPolicy, true);
+        }
+    }
+}

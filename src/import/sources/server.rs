@@ -1,0 +1,21 @@
+//! `kubectl version`.
+
+use crate::error::InputError;
+use crate::import::sighting::{Sighting, Source};
+
+pub fn read(text: &str) -> Result<Sighting, InputError> {
+    let is_servers = |line: &&str| line.trim_start().to_lowercase().starts_with("server");
+    let value = text.lines().find(is_servers).and_then(|line| line.split_once(':')).map_or("", |(_, value)| value);
+    // Before 1.28 it printed a Go struct.
+    of(value.split_once("GitVersion:\"").and_then(|(_, rest)| rest.split('"').next()).unwrap_or(value))
+}
+
+pub fn of(git_version: &str) -> Result<Sighting, InputError> {
+    if git_version.trim().is_empty() {
+        let error = InputError::new("this has only the version of kubectl itself, and none of a server");
+        return Err(error.help("run `kubectl version` without --client, where it reaches the cluster"));
+    }
+    let mut sighting = Sighting::from(Source::Server);
+    sighting.serves(git_version.parse()?);
+    Ok(sighting)
+}

@@ -1,0 +1,207 @@
+//! A spreadsheet saved as CSV, with one cluster in each row.
+
+use std::collections::HashSet;
+
+use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+
+use super::Harvest;
+use super::paste::Kind;
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Addon, Key, UNKNOWN, addon_name};
+use crate::import::claims::{Claims, Trust};
+use crate::import::sighting::Sighting;
+use crate::text::{list, quoted};
+use crate::version::{Distribution, Minor, Version};
+
+/// The header has to be among this many rows.
+const DEEPEST_HEADER: usize = 20;
+
+/// What people call the columns, besides the estate's keys.
+const SYNONYMS: [(Key, &[&str]); 6] = [
+    (Key::Name, &["cluster", "cluster_name"]),
+    (Key::Distribution, &["distro", "kind", "type"]),
+    (Key::Version, &["kubernetes", "kubernetes_version", "k8s", "k8s_version"]),
+    (Key::Windows, &["windows_nodes", "windows_version"]),
+    (Key::Environment, &["env"]),
+    (Key::Addons, &["add_ons"]),
+];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Column {
+    Cluster(Key),
+    Rancher(Key),
+    /// By its heading. It may be an add-on's.
+    Other(String),
+}
+
+impl Column {
+    fn named(heading: &str) -> Self {
+        let word = heading
+            .to_lowercase()
+            .split([' ', '-', '_', '\n', '\u{a0}'])
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join("_");
+        let synonym = SYNONYMS.iter().find(|(_, words)| words.contains(&&*word)).map(|&(key, _)| key);
+        match &*word {
+            "rancher" | "rancher_version" => Self::Rancher(Key::Version),
+            "edition" | "rancher_edition" => Self::Rancher(Key::Edition),
+            _ => synonym.or(Key::among(Key::CLUSTER, &word).ok()).map_or(Self::Other(heading.into()), Self::Cluster),
+        }
+    }
+}
+
+pub struct Sheet<'t> {
+    header: StringRecord,
+    columns: Vec<Column>,
+    rest: Reader<&'t [u8]>,
+}
+
+impl<'t> Sheet<'t> {
+    /// The separator is the one that splits a row into our columns.
+    pub fn find(text: &'t str) -> Option<Self> {
+        [b',', b';', b'\t'].into_iter().find_map(|separator| {
+            let mut builder = ReaderBuilder::new();
+            let mut rest = builder
+                .delimiter(separator)
+                .has_headers(false)
+                .flexible(true)
+                .trim(Trim::All)
+                .from_reader(text.as_bytes());
+            let (header, columns) = rest.records().take(DEEPEST_HEADER).flatten().find_map(|row| {
+                let columns: Vec<Column> = row.iter().map(Column::named).collect();
+                let is_ours = [Key::Name, Key::Version].iter().all(|&key| columns.contains(&Column::Cluster(key)));
+                (is_ours && Kind::of_header(&row.iter().collect::<Vec<_>>()).is_none()).then_some((row, columns))
+            })?;
+            Some(Self { header, columns, rest })
+        })
+    }
+
+    pub fn read(mut self, catalog: &Catalog, out: &mut Harvest) {
+        let at = |row: &StringRecord, error: InputError| InputError {
+            line: row.position().and_then(|it| it.line().try_into().ok()),
+            ..error
+        };
+        let mut seen = HashSet::new();
+        let mut columns = self.columns.iter().zip(&self.header).filter(|(it, _)| !matches!(it, Column::Other(_)));
+        if let Some((_, heading)) = columns.find(|(column, _)| !seen.insert(*column)) {
+            let error = InputError::new(format!("the column {} says the same as another", quoted(heading)));
+            return out.faults.push(at(&self.header, error.help("rename the one that is not to be read")));
+        }
+        let is_unread = |(column, heading): &(&Column, &str)| {
+            matches!(column, Column::Other(_)) && !heading.is_empty() && addon(heading, catalog).is_none()
+        };
+        let unread: Vec<String> =
+            self.columns.iter().zip(&self.header).filter(is_unread).map(|it| quoted(it.1)).collect();
+        out.notes.extend((!unread.is_empty()).then(|| format!("These columns are not read: {}.", list(unread, "and"))));
+
+        let rows: Vec<StringRecord> = self.rest.records().flatten().collect();
+        let mut names = HashSet::new();
+        for row in rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()) && row.iter().ne(&self.header)) {
+            let mut faults = Vec::new();
+            let cluster = self.cluster(row, catalog, &mut faults);
+            match cluster.claims.get(Key::Name) {
+                Some(name) if !names.insert(name.to_lowercase()) => {
+                    faults
+                        .push(InputError::new(format!("{} is in an earlier row too", quoted(name))).help("rename one"));
+                }
+                _ => out.sightings.push(cluster),
+            }
+            out.faults.extend(faults.into_iter().map(|error| at(row, error)));
+        }
+        if out.sightings.is_empty() {
+            out.faults.push(at(&self.header, InputError::new("there is no row below the header")));
+        }
+    }
+
+    fn cluster(&self, row: &StringRecord, catalog: &Catalog, faults: &mut Vec<InputError>) -> Sighting {
+        let mut cluster = Sighting::default();
+        let cells = || self.columns.iter().zip(row.iter().chain(std::iter::repeat("")).map(as_typed));
+        if row.iter().skip(self.columns.len()).any(|cell| !cell.is_empty()) {
+            faults.push(
+                InputError::new("this row has more cells than the header")
+                    .help("put quotes around a cell that holds the separator"),
+            );
+            // Only the first cell is sure to be in its own column.
+            if self.columns[0] == Column::Cluster(Key::Name) {
+                cluster.claims.make(Trust::Recorded, Key::Name, &row[0]);
+            }
+            cluster.claims.unknown(Key::Version, "Its row could not be read.");
+            return cluster;
+        }
+        let is_harvester = cells().any(|(it, cell)| {
+            *it == Column::Cluster(Key::Distribution) && cell.eq_ignore_ascii_case(Distribution::Harvester.key())
+        });
+        let is_kubernetes = |minor| !is_harvester && catalog.kubernetes(minor).is_some();
+        for (column, cell) in cells().filter(|(_, cell)| !cell.eq_ignore_ascii_case(UNKNOWN)) {
+            match *column {
+                Column::Cluster(Key::Windows) if cell.is_empty() => {
+                    cluster.claims.make(Trust::Recorded, Key::Windows, "none")
+                }
+                Column::Cluster(key @ (Key::Version | Key::Hold | Key::Overlap)) => {
+                    claim_number(key, number(cell, is_kubernetes), &mut cluster.claims, faults)
+                }
+                Column::Cluster(key) => cluster.claims.make(Trust::Recorded, key, cell),
+                _ if cell.is_empty() => {}
+                Column::Rancher(Key::Version) => {
+                    let version = number(cell, |line| catalog.rancher_line(line).is_some());
+                    claim_number(Key::Version, version, &mut cluster.rancher, faults);
+                }
+                Column::Rancher(key) => {
+                    cluster.is_under_rancher();
+                    cluster.rancher.make(Trust::Recorded, key, cell);
+                }
+                Column::Other(ref heading) => {
+                    let is_absent = ["-", "no", "none", "n/a"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+                    let Some(name) = addon(heading, catalog).filter(|_| !is_absent) else { continue };
+                    let version =
+                        number(cell, |line| catalog.addon_line(&name, line).is_some()).and_then(|it| it.parse());
+                    let version = version.map_err(|error| faults.push(error)).ok();
+                    cluster.addons.insert(name, Addon { version, ..Addon::default() });
+                }
+            }
+        }
+        if cluster.claims.get(Key::Name).is_none() {
+            faults.push(InputError::new("this row has no name").help("give it one"));
+        }
+        cluster
+    }
+}
+
+fn addon(heading: &str, catalog: &Catalog) -> Option<String> {
+    addon_name(heading.to_lowercase().trim_end_matches(" version"))
+        .ok()
+        .filter(|name| catalog.addon_names().contains(&&**name))
+}
+
+/// A cell without what keeps a spreadsheet from taking it for a number: `="1.30"` or `'1.30`.
+fn as_typed(cell: &str) -> &str {
+    cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).or(cell.strip_prefix('\'')).unwrap_or(cell)
+}
+
+/// A version that a spreadsheet may have taken for a number. It drops a last zero, and may write a comma.
+fn number(cell: &str, exists: impl Fn(Minor) -> bool) -> Result<String, InputError> {
+    let text = cell.replace(',', ".");
+    if text.parse::<f64>().is_err() {
+        return Ok(cell.into());
+    }
+    match format!("{text}0").parse::<Version>().map(|it| it.minor()) {
+        Ok(with_zero) if exists(with_zero) => {
+            let error = InputError::new(format!("{} is what a spreadsheet makes of {with_zero}", quoted(cell)));
+            Err(error.help(format!("write v{with_zero} or v{text}, which it keeps as text")))
+        }
+        _ => Ok(text),
+    }
+}
+
+fn claim_number(key: Key, number: Result<String, InputError>, claims: &mut Claims, faults: &mut Vec<InputError>) {
+    match number {
+        Ok(text) => claims.make(Trust::Recorded, key, text),
+        Err(error) if key == Key::Version => {
+            claims.unknown(key, error.sentence());
+            faults.push(error);
+        }
+        Err(error) => faults.push(error),
+    }
+}

@@ -1,0 +1,98 @@
+//! Brings pasted text, files and live clusters into the estate.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use super::context::Context;
+use super::dialogs::{Reader, prompts};
+use super::theme;
+use super::widgets::{self, Lines};
+use crate::files;
+use crate::import::live::Live;
+use crate::import::{LARGEST_INPUT_MIB, Message, Survey};
+
+/// Clusters that are being read, on a thread of their own.
+pub struct Reading {
+    pub stage: String,
+    stages: mpsc::Receiver<String>,
+    is_cancelled: Arc<AtomicBool>,
+    thread: Option<JoinHandle<Survey>>,
+}
+
+/// It waits, so that kubectl is stopped before the app ends.
+impl Drop for Reading {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}
+
+pub fn start_reading(contexts: Vec<String>, cx: &mut Context) {
+    let ((sender, stages), is_cancelled, catalog) = (mpsc::channel(), Arc::<AtomicBool>::default(), cx.session.catalog);
+    let (live, flag) =
+        (Live { contexts, limit: Live::DEFAULT_LIMIT, uses_helm: true, may_ask: false }, is_cancelled.clone());
+    let thread = thread::spawn(move || {
+        let mut survey = Survey::default();
+        live.read(&mut survey, catalog, &|stage| drop(sender.send(stage)), &flag);
+        survey
+    });
+    cx.reading = Some(Reading { stage: "Starting kubectl".into(), stages, is_cancelled, thread: Some(thread) });
+}
+
+/// Takes the news of a reading, and says whether there was any. Its result waits while a dialog is open.
+pub fn attend(cx: &mut Context, has_dialog: bool) -> bool {
+    let Some(reading) = &mut cx.reading else { return false };
+    if let Some(thread) = reading.thread.take_if(|thread| thread.is_finished() && !has_dialog) {
+        cx.reading = None;
+        thread.join().into_iter().for_each(|survey| take(survey, cx));
+        return true;
+    }
+    reading.stages.try_iter().last().map(|stage| reading.stage = stage).is_some()
+}
+
+pub fn file(path: &Path, cx: &mut Context) {
+    match files::read_file_within(LARGEST_INPUT_MIB, path) {
+        Ok(contents) => text(&path.display().to_string(), &contents, cx),
+        Err(error) => cx.complain(error),
+    }
+}
+
+pub fn text(origin: &str, text: &str, cx: &mut Context) {
+    let mut survey = Survey::default();
+    survey.read(origin, None, text, cx.session.catalog);
+    if !survey.needs_name(cx.session.estate()) {
+        return take(survey, cx);
+    }
+    let waiting = RefCell::new(survey);
+    cx.open(prompts::cluster_name(&cx.session, move |name, cx| {
+        let mut survey = waiting.take();
+        survey.name(name);
+        take(survey, cx);
+    }));
+}
+
+fn take(survey: Survey, cx: &mut Context) {
+    if survey.is_empty() {
+        return show("Nothing was imported", Vec::new(), survey.messages().to_vec(), cx);
+    }
+    let outcome = survey.refresh(cx.session.text(), cx.session.estate(), cx.session.catalog);
+    match outcome.and_then(|import| cx.session.replace(import.text.clone(), "the import".into()).map(|()| import)) {
+        Ok(import) if import.changes.is_empty() => show("Nothing has changed", Vec::new(), import.messages, cx),
+        Ok(import) => show("Imported: u undoes it, and Ctrl-S saves", import.changes, import.messages, cx),
+        Err(error) => cx.complain(error),
+    }
+}
+
+fn show(title: &str, changes: Vec<String>, messages: Vec<Message>, cx: &mut Context) {
+    if changes.is_empty() && messages.is_empty() {
+        return cx.say(format!("{title}."));
+    }
+    cx.open(Reader::new(title, move |width, _| -> Lines {
+        let changes = changes.iter().flat_map(|change| widgets::led("• ".into(), change, theme::STRONG, width));
+        let message = |it: &Message| widgets::led(theme::severity(it.severity), &it.in_words(), theme::PLAIN, width);
+        changes.chain(messages.iter().flat_map(message)).collect()
+    }));
+}
