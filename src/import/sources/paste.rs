@@ -73,7 +73,7 @@ fn command(line: &str) -> Option<&str> {
     }
     let (prompt, typed) = line.split_once(['$', '#', '%', '>', '❯', '➜'])?;
     let is_data = line.starts_with([' ', '\t', '#', '-', '{', '"'])
-        || ["[{", ": ", "   ", "\t", "<"].iter().any(|sign| prompt.contains(sign));
+        || ["[{", ": ", "   ", "<"].iter().any(|sign| prompt.contains(sign));
     (!is_data).then_some(typed)
 }
 
