@@ -8,13 +8,15 @@ use chrono::{Datelike, Months, NaiveDate};
 use crate::error::InputError;
 use crate::text::{count, quoted, serde_as_text};
 
+pub const YEARS: std::ops::RangeInclusive<i32> = 2000..=9999;
+
 /// Reads a day that starts with its year or names its month. `03/04/2026` could be either of two.
 pub fn parse(text: &str) -> Result<NaiveDate, InputError> {
     const SPELLINGS: [&str; 7] = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d %B %Y", "%B %d, %Y", "%d-%B-%Y"];
     SPELLINGS
         .iter()
         .filter_map(|spelling| NaiveDate::parse_from_str(text.trim(), spelling).ok())
-        .find(|day| (2000..=9999).contains(&day.year()))
+        .find(|day| YEARS.contains(&day.year()))
         .ok_or_else(|| {
             InputError::new(format!("{} is no date, or could be read as two", quoted(text)))
                 .help("write year, month and day, as in 2026-08-15")
@@ -37,13 +39,24 @@ pub fn relative(day: NaiveDate, today: NaiveDate) -> String {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Date {
     pub day: NaiveDate,
-    month_only: bool,
+    pub month_only: bool,
 }
 
 impl Date {
+    /// Whether the two can be the same day.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.day == other.day || (self.month_only || other.month_only) && self.day.with_day(1) == other.day.with_day(1)
+    }
+
     /// `on 2026-07-30`, `in 2026-07`.
     pub fn when(self) -> String {
         format!("{} {self}", if self.month_only { "in" } else { "on" })
+    }
+}
+
+impl From<NaiveDate> for Date {
+    fn from(day: NaiveDate) -> Self {
+        Self { day, month_only: false }
     }
 }
 

@@ -33,7 +33,7 @@ pub fn read_within(mebibytes: u64, reader: impl Read) -> Result<String, InputErr
     }
 }
 
-fn unreadable(error: io::Error) -> InputError {
+pub fn unreadable(error: io::Error) -> InputError {
     InputError::new(format!("cannot be read: {error}"))
 }
 

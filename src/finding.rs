@@ -90,6 +90,8 @@ pub enum RemedyKind {
     RemoveAddon,
     /// Take the cluster out of the estate.
     RemoveCluster,
+    /// Give the node in `value` a zone of its own.
+    OwnZone,
 }
 
 /// Why a step is there.
@@ -169,6 +171,12 @@ impl Finding {
     }
 }
 
+/// Adds `first` to `findings`, each before the others of its severity.
+pub fn put_first(first: Vec<Finding>, findings: &mut Vec<Finding>) {
+    findings.splice(..0, first);
+    findings.sort_by_key(|finding| finding.severity);
+}
+
 /// The rules that the code states. `data/rules.toml` gives their strength and source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, Display, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
@@ -205,6 +213,8 @@ pub enum Rule {
     AddonOrder,
     HarvesterOrder,
     HarvesterRancher,
+    HarvesterPromotion,
+    HarvesterZones,
     EndOfLife,
     BackUp,
     Hold,
@@ -213,6 +223,10 @@ pub enum Rule {
     Deadline,
     UnknownVersion,
     NotPlanned,
+    CommonMinor,
+    Squeeze,
+    StaleCatalog,
+    Overlay,
 }
 
 impl Rule {
@@ -227,6 +241,10 @@ impl Rule {
             }
             Self::UnknownVersion => Some("A version that the catalog lacks is neither supported nor wrong."),
             Self::NotPlanned => Some("What the estate says too little about is named, and left out."),
+            Self::CommonMinor => Some("Some minor is in standard support on every provider that was named."),
+            Self::Squeeze => Some("No provider drops a common minor before the next is on all of them."),
+            Self::StaleCatalog => Some("A result from long after the catalog's date says so."),
+            Self::Overlay => Some("A result that your own data changes says so."),
             _ => None,
         }
     }

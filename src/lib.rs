@@ -36,8 +36,11 @@ mod files;
 mod finding;
 mod goal;
 mod import;
+mod json;
+mod lifecycle;
 mod matrix;
 mod plan;
+mod refresh;
 mod report;
 mod rules;
 mod text;
@@ -54,10 +57,14 @@ pub use cli::main;
 pub use error::InputError;
 pub use estate::{
     Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Environment, Estate, Ingress, Install, Intent,
-    Managed, MigrationStage, Node, NodeOs, NodeRole, Pace, Rancher, RancherAccess, Side, Successor, UpgradeWith,
+    Managed, MigrationStage, Node, NodeOs, NodeRole, Pace, Promotion, Rancher, RancherAccess, Side, Successor,
+    UpgradeWith,
 };
 pub use finding::{Breach, Confidence, Finding, Reason, Remedy, RemedyKind, Severity};
 pub use goal::{Goal, Route, Targets};
+pub use lifecycle::{
+    Common, Deadline, DeadlineKind, Holdout, Next, Provider, Standing, Status, Support, common, status,
+};
 pub use plan::{
     NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Schedule, Step, Verdict, Window, plan,
 };

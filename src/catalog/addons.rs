@@ -41,8 +41,9 @@ pub struct AddonLine {
 }
 
 /// What its makers say to a skip into a line.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Skipping {
     #[default]
     Discouraged,

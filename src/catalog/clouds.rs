@@ -22,6 +22,7 @@ pub struct CloudPrice {
     pub provider: Distribution,
     pub standard: String,
     pub extended: String,
+    pub listed: Option<Date>,
     #[serde(flatten)]
     pub basis: Basis,
 }

@@ -6,10 +6,13 @@ mod clouds;
 mod commands;
 mod gates;
 mod harvester;
+mod holes;
 mod lifetime;
+mod overlay;
 mod rancher;
 mod ranges;
 mod releases;
+mod rows;
 mod rules;
 mod sources;
 mod validate;
@@ -26,10 +29,14 @@ pub use self::clouds::*;
 pub use self::commands::*;
 pub use self::gates::*;
 pub use self::harvester::*;
+pub use self::holes::*;
 pub use self::lifetime::*;
+use self::overlay::Overlay;
+pub use self::overlay::{UPDATES, read_layers};
 pub use self::rancher::*;
 pub use self::ranges::*;
 pub use self::releases::*;
+pub use self::rows::*;
 pub use self::rules::*;
 pub use self::sources::*;
 pub use self::windows::*;
@@ -51,6 +58,8 @@ pub(crate) struct Tables {
     date: Option<Date>,
     listings_through: Option<Minor>,
     sources: BTreeMap<String, Source>,
+    pub feeds: Vec<Feed>,
+    pub promotion_rules: Vec<Quirk>,
     pub rancher_lines: Vec<RancherLine>,
     pub rancher_releases: Vec<RancherRelease>,
     pub ranges: Vec<Range>,
@@ -98,7 +107,7 @@ impl Tables {
         extend!(sources rancher_lines rancher_releases ranges releases etcd_stops kubernetes distribution_ends);
         extend!(distribution_lines clouds cloud_prices cloud_minors windows_releases windows_support windows_images);
         extend!(companions skews addons addon_lines harvester_releases api_removals rules dead_ends gates);
-        extend!(quirks rke_binaries);
+        extend!(quirks rke_binaries feeds promotion_rules);
     }
 
     /// Lookups are binary searches, so no file has to keep its rows in order.
@@ -121,6 +130,7 @@ impl Tables {
 pub struct Catalog {
     date: NaiveDate,
     pub(crate) tables: Tables,
+    overlay: Option<Overlay>,
 }
 
 impl Catalog {
@@ -156,9 +166,13 @@ impl Catalog {
         for (name, text) in files {
             tables.absorb(Tables::parse(name, text)?);
         }
+        Self::of(tables)
+    }
+
+    fn of(mut tables: Tables) -> Result<Self, InputError> {
         tables.sort();
         let date = tables.date.ok_or_else(|| InputError::new("the catalog has no `date`"))?.day;
-        Ok(Self { date, tables })
+        Ok(Self { date, tables, overlay: None })
     }
 
     /// The day on which it was last brought up to date.

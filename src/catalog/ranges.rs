@@ -36,8 +36,9 @@ pub enum RangeRole {
 }
 
 /// How far a vendor stands behind something, the furthest first.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     #[default]
     Ga,
@@ -79,7 +80,9 @@ impl Range {
 impl Catalog {
     pub(crate) fn range(&self, rancher: &Version, role: RangeRole, distribution: Distribution) -> Option<&Range> {
         let of_line = run(&self.tables.ranges, Some(rancher.minor()), Range::line);
-        of_line.iter().find(|range| range.covers(role, distribution) && range.rancher.contains(rancher))
+        let fitting =
+            of_line.iter().filter(|range| range.covers(role, distribution) && range.rancher.contains(rancher));
+        fitting.max_by_key(|range| range.basis.layer)
     }
 
     /// Where `rancher` has no range: the highest minor that the ranges before and after it give grounds for.

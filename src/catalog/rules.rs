@@ -66,10 +66,8 @@ impl RuleSource {
 
 impl Catalog {
     pub(crate) fn skew(&self, distribution: Distribution, server: Minor) -> Option<&Skew> {
-        self.tables
-            .skews
-            .iter()
-            .find(|row| row.distributions.contains(&distribution) && row.kubernetes.has_minor(server))
+        let fits = |row: &&Skew| row.distributions.contains(&distribution) && row.kubernetes.has_minor(server);
+        self.tables.skews.iter().filter(fits).min_by_key(|row| -row.basis.layer)
     }
 
     /// `basis`, or else the rule's own source.

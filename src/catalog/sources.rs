@@ -12,6 +12,9 @@ pub struct Basis {
     pub source: Vec<String>,
     pub confidence: Confidence,
     pub note: Option<String>,
+    /// Where rows overlap, the highest counts. That of the built-in ones is 0.
+    #[serde(default)]
+    pub layer: i32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

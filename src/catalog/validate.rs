@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use strum::IntoEnumIterator;
 
-use super::{Basis, Catalog, Range, RangeRole, Status};
+use super::{AddonName, Basis, Catalog, Range, RangeRole, Status};
 use crate::date::Date;
 use crate::finding::Rule;
 use crate::version::{Distribution, Span, Version};
@@ -30,7 +30,11 @@ impl Faults {
         self.require(is_new, name, "it is there twice");
         self.require(!basis.source.is_empty(), name, "it has no source");
         for key in &basis.source {
-            self.require(catalog.source(key).is_some(), name, format_args!("the source `{key}` is not defined"));
+            self.require(
+                catalog.source(key).is_some_and(|it| is_address(&it.url)),
+                name,
+                format_args!("the source `{key}` is not defined"),
+            );
         }
         self.cited.extend(basis.source.iter().cloned());
         self.require(dates.iter().flatten().is_sorted(), name, "its dates are out of order");
@@ -39,6 +43,12 @@ impl Faults {
     fn spans<'a>(&mut self, name: &str, spans: impl IntoIterator<Item = Option<&'a Span>>) {
         self.require(spans.into_iter().flatten().all(Span::is_in_order), name, "a range ends before it starts");
     }
+}
+
+/// One that a Markdown link can hold as it is.
+fn is_address(url: &str) -> bool {
+    (url.starts_with("https://") || url.starts_with("http://"))
+        && !url.contains(|it: char| it.is_whitespace() || "<>\"`\\".contains(it))
 }
 
 impl Catalog {
@@ -55,16 +65,43 @@ impl Catalog {
         self.check_beside_kubernetes(&mut faults);
         self.check_rules(&mut faults);
         for (key, source) in &self.tables.sources {
-            faults.require(faults.cited.contains(key), key, "no row cites this source");
-            faults.require(source.url.starts_with("https://"), key, "its address cannot be opened");
+            faults.require(faults.cited.contains(key) || self.overlay.is_some(), key, "no row cites this source");
+            faults.require(is_address(&source.url), key, "its address cannot be opened");
         }
+        self.check_words(&mut faults);
         faults.found
+    }
+
+    /// These end up in commands and in the names of files, without quotes.
+    fn check_words(&self, faults: &mut Faults) {
+        let tables = &self.tables;
+        let of_addons = tables.addons.iter().flat_map(|row| [Some(&row.name), row.repository.as_ref()]);
+        let of_lines = tables.addon_lines.iter().flat_map(|row| [row.chart.as_ref(), row.repository.as_ref()]);
+        let of_windows = tables.windows_support.iter().map(|row| row.cni.as_ref());
+        let tags = tables.windows_releases.iter().map(|row| row.image_tags.first());
+        let ids = tables.gates.iter().map(|row| Some(&row.id));
+        for word in of_addons.chain(of_lines).chain(of_windows).chain(tags).chain(ids).flatten() {
+            let is_plain = word.starts_with(char::is_alphanumeric)
+                && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_./:".contains(it));
+            faults.require(is_plain, word, "it may hold only letters, digits and -_./:");
+        }
+        for title in tables.addons.iter().map(|row| &row.title) {
+            faults.require(
+                title.chars().all(|it| it.is_alphanumeric() || " -.".contains(it)),
+                title,
+                "it may hold only letters, digits, spaces and -.",
+            );
+        }
     }
 
     fn check_rancher(&self, faults: &mut Faults) {
         for row in &self.tables.rancher_lines {
             let name = &format!("Rancher line {}", row.line);
             faults.row(self, name, &row.basis, &[Some(row.first_release), row.ga, row.maintenance_end, row.eol]);
+            // A later catalog may date a release that an overlay has, and that must not stop the overlay from loading.
+            if self.overlay.is_some() {
+                continue;
+            }
             let dates: Vec<_> = self.rancher_releases(row.line).iter().map(|release| release.date()).collect();
             faults.require(dates.first() == Some(&Some(row.first_release)), name, "its first release has another date");
             faults.require(dates.is_sorted(), name, "its patches' dates are missing or out of order");
@@ -73,6 +110,7 @@ impl Catalog {
             let name = &format!("Rancher {}", row.version);
             faults.row(self, name, &row.basis, &[]);
             faults.require(row.version.patch().is_some(), name, "it has no patch number");
+            faults.require(row.date().is_some(), name, "it has neither `released` nor `seen`");
             faults.require(
                 row.unconfirmed || self.rancher_line(row.version.minor()).is_some(),
                 name,
@@ -104,18 +142,24 @@ impl Catalog {
         }
     }
 
-    /// Once a distribution has a range in some role, every later Rancher release has exactly one.
+    /// Once a distribution has a range in some role, every later Rancher release has exactly one, or is one to avoid.
     fn check_coverage(&self, faults: &mut Faults) {
         for role in [RangeRole::Local, RangeRole::Downstream, RangeRole::Imported] {
             for distribution in Distribution::SELF_HOSTED.into_iter().chain(Distribution::HOSTED) {
                 let ranges: Vec<&Range> =
                     self.tables.ranges.iter().filter(|row| row.covers(role, distribution)).collect();
                 let counts = self.tables.rancher_releases.iter().map(|release| {
-                    (release, ranges.iter().filter(|range| range.rancher.contains(&release.version)).count())
+                    let layers =
+                        || ranges.iter().filter(|it| it.rancher.contains(&release.version)).map(|it| it.basis.layer);
+                    (release, layers().filter(|&layer| Some(layer) == layers().max()).count())
                 });
                 for (release, count) in counts.skip_while(|&(_, count)| count == 0) {
                     let fault = format_args!("it has {count} {role} ranges for {distribution}");
-                    faults.require(count == 1, &format!("Rancher {}", release.version), fault);
+                    faults.require(
+                        count == 1 || count == 0 && release.avoid.is_some(),
+                        &format!("Rancher {}", release.version),
+                        fault,
+                    );
                 }
             }
         }
@@ -197,7 +241,7 @@ impl Catalog {
         for row in &self.tables.dead_ends {
             faults.row(self, &format!("dead end of {}", row.distribution), &row.basis, &[]);
         }
-        for row in &self.tables.quirks {
+        for row in self.tables.quirks.iter().chain(&self.tables.promotion_rules) {
             faults.row(self, &format!("quirk {} at {}", row.id, row.at), &row.basis, &[]);
         }
         for row in &self.tables.rke_binaries {
@@ -221,7 +265,12 @@ impl Catalog {
             let name = &format!("{} {}", row.addon, row.line);
             faults.row(self, name, &row.basis, &[row.released, row.eol]);
             faults.spans(name, [row.kubernetes.as_ref(), row.enforced.as_ref()]);
-            faults.require(self.addon(&row.addon).is_some(), name, "it is not in `addons`");
+            let addon = self.addon(&row.addon);
+            faults.require(addon.is_some(), name, "it is not in `addons`");
+            let has_chart = |it: &AddonName| {
+                it.tool || row.chart.is_some() && it.repository.as_ref().or(row.repository.as_ref()).is_some()
+            };
+            faults.require(addon.is_none_or(has_chart), name, "it needs a `chart` and a `repository`");
         }
         for row in &self.tables.harvester_releases {
             let name = &format!("Harvester {}", row.version);

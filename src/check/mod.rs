@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Estate, Side};
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, Rule, Severity, put_first};
 use crate::plan::{Aim, Roll, Verifier};
 use crate::rules::Move;
 use crate::version::{Minor, Version, WindowsRelease};
@@ -114,6 +114,13 @@ pub struct CheckedStep {
 /// Replays `order` from `estate`, and names each rule that it breaks at the step that breaks it. A plan's JSON also has
 /// to reach its goal.
 pub fn check(catalog: &Catalog, estate: &Estate, order: &Order, as_of: NaiveDate) -> Result<Check, InputError> {
+    let mut check = judge(catalog, estate, order, as_of)?;
+    let agrees = |other: &Catalog| judge(other, estate, order, as_of).is_ok_and(|it| it.findings == check.findings);
+    put_first(catalog.caveats(as_of, |other| !agrees(other)), &mut check.findings);
+    Ok(check)
+}
+
+fn judge(catalog: &Catalog, estate: &Estate, order: &Order, as_of: NaiveDate) -> Result<Check, InputError> {
     let estate = &order.start.as_ref().map_or(estate.clone(), |planned| on_routes_of(estate, planned));
     let written: Vec<Written> = order.steps.iter().map(|step| resolve::name(step, estate)).collect::<Result<_, _>>()?;
     let Roll { start, mut remarks, .. } = Roll::call(catalog, estate, as_of);

@@ -2,11 +2,14 @@
 
 mod app;
 mod check;
+mod common;
+mod data;
 mod goal;
 mod import;
 mod matrix;
 mod output;
 mod plan;
+mod status;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -32,6 +35,8 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     app: app::Arguments,
+    #[command(flatten)]
+    folders: data::Folders,
 }
 
 #[derive(Subcommand)]
@@ -44,6 +49,12 @@ enum Command {
     Import(Box<import::Arguments>),
     /// Print a support matrix, or the list of them
     Matrix(matrix::Arguments),
+    /// Show what is out of support, and what runs out next
+    Status(status::Arguments),
+    /// Find the Kubernetes minors that several providers all support
+    Common(common::Arguments),
+    /// Show the catalog's age and holes, or update it
+    Data(data::Arguments),
 }
 
 #[derive(Args)]
@@ -101,16 +112,7 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    // It is needed until the process ends.
-    let catalog: &Catalog = Box::leak(Box::new(Catalog::embedded()));
-    let outcome = match cli.command {
-        Some(Command::Plan(arguments)) => plan::run(&arguments, catalog),
-        Some(Command::Check(arguments)) => check::run(&arguments, catalog),
-        Some(Command::Import(arguments)) => import::run(&arguments, catalog),
-        Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog),
-        None => app::run(&cli.app, catalog),
-    };
-    match outcome {
+    match run(cli) {
         Ok(Answer::Done) => ExitCode::SUCCESS,
         Ok(Answer::No) => NO.into(),
         Ok(Answer::Partial) => BAD_INPUT.into(),
@@ -119,6 +121,21 @@ pub fn main() -> ExitCode {
             say(&format!("error: {failure}"));
             if matches!(failure, Failure::Input(_)) { BAD_INPUT } else { UNFINISHED }.into()
         }
+    }
+}
+
+fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
+    // It is needed until the process ends.
+    let catalog = || folders.catalog().map(|catalog| &*Box::leak(Box::new(catalog)));
+    match command {
+        Some(Command::Plan(arguments)) => plan::run(&arguments, catalog()?),
+        Some(Command::Check(arguments)) => check::run(&arguments, catalog()?),
+        Some(Command::Import(arguments)) => import::run(&arguments, catalog()?),
+        Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog()?),
+        Some(Command::Status(arguments)) => status::run(&arguments, catalog()?),
+        Some(Command::Common(arguments)) => common::run(&arguments, catalog()?),
+        Some(Command::Data(arguments)) => data::run(&arguments, &folders),
+        None => app::run(&app, catalog()?),
     }
 }
 

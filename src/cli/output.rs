@@ -26,6 +26,12 @@ impl Output {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
     }
 
+    /// Whether the format is one that only some commands have.
+    pub fn asks_for(&self, format: &str) -> bool {
+        let extension = || self.file()?.extension()?.to_str();
+        self.format.as_deref().or_else(extension).is_some_and(|word| word.eq_ignore_ascii_case(format))
+    }
+
     pub fn format(&self) -> Result<Format, InputError> {
         self.format_or(Format::Text)
     }

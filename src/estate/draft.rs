@@ -144,6 +144,7 @@ impl Draft {
             os_image: text(Key::OsImage)?,
             kernel: text(Key::Kernel)?,
             runtime: text(Key::Runtime)?,
+            promotion: self.fact(Key::Promotion)?,
         })
     }
 
@@ -254,6 +255,7 @@ impl From<&Node> for Draft {
             .with(Key::OsImage, node.os_image.as_ref())
             .with(Key::Kernel, node.kernel.as_ref())
             .with(Key::Runtime, node.runtime.as_ref())
+            .with(Key::Promotion, node.promotion)
     }
 }
 

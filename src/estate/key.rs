@@ -36,6 +36,7 @@ pub enum Key {
     OsImage,
     Kernel,
     Runtime,
+    Promotion,
     Stage,
     Environment,
     Context,
@@ -119,6 +120,7 @@ impl Key {
         Self::OsImage,
         Self::Kernel,
         Self::Runtime,
+        Self::Promotion,
     ];
     pub const ADDON: &[Self] = &[Self::Version, Self::Release, Self::Namespace];
     pub const SCHEDULE: &[Self] = &[Self::Start, Self::Window, Self::Soak, Self::Minutes];

@@ -24,7 +24,7 @@ pub(crate) use self::draft::{Draft, GoalName};
 pub(crate) use self::edit::{Comment, Edit, Owner};
 pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, UpgradeWith};
 pub(crate) use self::key::{FieldError, Key};
-pub use self::node::{Node, NodeOs, NodeRole};
+pub use self::node::{Node, NodeOs, NodeRole, Promotion};
 pub use self::pace::Pace;
 pub(crate) use self::roster::Roster;
 pub(crate) use self::values::{addon_name, kubernetes_minor, name as valid_name, overlap, rancher_version, yes_or_no};

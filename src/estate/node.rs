@@ -40,6 +40,27 @@ pub struct Node {
     /// Its container runtime.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime: Option<String>,
+    /// In Harvester, where it stands as a candidate for management node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub promotion: Option<Promotion>,
+}
+
+/// What Harvester's labels and annotations say of promoting a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Promotion {
+    /// It was installed with the default role.
+    Default,
+    /// It was installed with the management role, and goes first.
+    Preferred,
+    /// It was installed with the worker role.
+    Never,
+    /// It is being promoted.
+    Running,
+    /// Its promotion failed, which stops all others.
+    Failed,
 }
 
 /// What a node does.

@@ -62,6 +62,14 @@ pub fn cluster(
     if seen.sources.contains(&Source::Releases) {
         doubts.entry(Key::Addons).or_default();
     }
+    let could_be_harvester =
+        cluster.distribution == Some(Distribution::Rke2) && cluster.nodes.iter().all(|it| it.os_image.is_none());
+    if could_be_harvester
+        && seen.claims.at_least(Trust::Stated, Key::Distribution).is_none()
+        && old.is_some_and(|old| old.distribution == cluster.distribution)
+    {
+        doubts.retain(|&key, texts| key != Key::Distribution || !texts.is_empty());
+    }
     let has_moved = old.is_some_and(|old| old.minor() != cluster.minor() && old.nodes == cluster.nodes);
     if has_moved && seen.nodes.is_empty() && cluster.nodes.iter().any(|node| node.version.is_some()) {
         let text = "Its nodes were not read again, so their versions may be stale. Add `kubectl get nodes -o wide`.";
@@ -113,6 +121,13 @@ fn harvester_version(seen: &mut Sighting) {
 
 fn version(seen: &mut Sighting, distribution: Option<Distribution>, old: Option<&Cluster>) {
     let is_hosted = distribution.is_some_and(Distribution::is_hosted);
+    // In a half-upgraded cluster, `kubectl version` may have reached the newer server.
+    let is_server = |node: &&Node| node.roles.contains(&NodeRole::ControlPlane);
+    let stored_servers: Vec<&Version> =
+        old.iter().flat_map(|it| &it.nodes).filter(is_server).filter_map(|it| it.version.as_ref()).collect();
+    if seen.nodes.is_empty() && seen.servers.iter().any(|it| stored_servers.contains(&it)) {
+        seen.servers.extend(stored_servers.into_iter().cloned());
+    }
     let running = seen.servers.iter().min_by_key(|it| (it.bare(), it.distribution().is_none(), *it)).cloned();
     if let Some((running, wanted)) = running.as_ref().zip(seen.wanted.as_ref())
         && (running.minor() != wanted.minor() || !is_hosted && !running.could_be(wanted) && !wanted.could_be(running))
@@ -131,6 +146,16 @@ fn version(seen: &mut Sighting, distribution: Option<Distribution>, old: Option<
             format!("The version of its control plane is unknown{floor}. Add `kubectl version`, or give --version.");
         return seen.claims.unknown(Key::Version, doubt);
     };
+    let is_same_kind = old.is_some_and(|old| old.distribution == distribution);
+    if let Some(stored) = stored
+        .as_ref()
+        .filter(|it| running.is_none() && is_same_kind && found.bare() < it.bare() && !found.could_be(it))
+    {
+        let text =
+            format!("An input has it at {found}, which is older, so {stored} stays. `kubectl version` settles it.");
+        seen.claims.warn(Key::Version, text);
+        return seen.claims.make(Trust::Seen, Key::Version, stored);
+    }
     let spellings = [&seen.wanted, &listed, &stored].into_iter().flatten();
     let fits = |it: &&Version| found.could_be(it) && it.distribution().is_none_or(|own| Some(own) == distribution);
     let exact = spellings.filter(fits).max().unwrap_or(found);
@@ -156,6 +181,12 @@ fn windows(seen: &mut Sighting, distribution: Option<Distribution>, nodes: &[Nod
         || old.and_then(Cluster::all_windows).is_some_and(|it| !it.is_empty());
     if !seen.nodes.is_empty() && !seen.lacks_nodes && nodes.iter().all(|node| node.os.is_some()) {
         let releases = join(nodes.iter().filter_map(Node::windows).collect::<BTreeSet<_>>(), ", ");
+        if releases.is_empty() && old.and_then(Cluster::all_windows).is_some_and(|it| !it.is_empty()) {
+            claims.warn(
+                Key::Name,
+                "Its Windows nodes are gone. If the list of nodes was filtered, import the whole one.".into(),
+            );
+        }
         claims.make(Trust::Seen, Key::Windows, if releases.is_empty() { "none" } else { &releases });
     } else if seen.has_windows && !is_named {
         claims.doubting(
@@ -209,10 +240,11 @@ fn addons(seen: &mut Sighting, old: Option<&Cluster>) -> BTreeMap<String, Addon>
     for (name, new) in std::mem::take(&mut seen.addons) {
         let own = addons.entry(name).or_default();
         let new = Draft::from(&new).addon().unwrap_or(Addon { version: new.version, ..Addon::default() });
+        let Addon { version, release, namespace } = std::mem::take(own);
         *own = Addon {
-            release: new.release.or(own.release.take()),
-            namespace: new.namespace.or(own.namespace.take()),
-            ..new
+            version: new.version.or(version),
+            release: new.release.or(release),
+            namespace: new.namespace.or(namespace),
         };
     }
     addons
@@ -221,7 +253,10 @@ fn addons(seen: &mut Sighting, old: Option<&Cluster>) -> BTreeMap<String, Addon>
 /// The nodes that there are now. Those that the estate has keep their order, and what is not said of them anew.
 fn nodes(seen: &Sighting, old: &[Node]) -> Vec<Node> {
     let places: HashMap<&str, usize> = old.iter().enumerate().map(|(place, node)| (&*node.name, place)).collect();
-    let stands_in = old.is_empty() || seen.planned_nodes.iter().any(|node| places.contains_key(&*node.name));
+    let is_planned =
+        |node: &Node| node.os.is_none() && (node.version.is_none() || node.pool.as_ref() == Some(&node.name));
+    let has_same = seen.planned_nodes.iter().any(|node| places.contains_key(&*node.name));
+    let stands_in = old.is_empty() || has_same && old.iter().all(is_planned);
     let new = if seen.nodes.is_empty() && stands_in { &seen.planned_nodes } else { &seen.nodes };
     let mut nodes = completed(new.clone(), old);
     for node in &mut nodes {

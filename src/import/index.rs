@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::sighting::Sighting;
+use crate::error::InputError;
 use crate::estate::{Cluster, Estate, Side};
+use crate::text::quoted;
 
 /// What K3s and RKE2 call the context in every kubeconfig.
 const COMMON_CONTEXT: &str = "default";
@@ -48,7 +50,10 @@ impl<'e> Index<'e> {
         if let Some(name) = seen.given_name() {
             return named(name).or(by_id);
         }
-        let by_nodes = self.by_nodes(seen);
+        let is_elsewhere = |&place: &usize| {
+            seen.context().zip(self.clusters[place].access.context.as_deref()).is_some_and(|(own, other)| own != other)
+        };
+        let by_nodes = self.by_nodes(seen).filter(|place| !is_elsewhere(place));
         let is_likely = |&place: &usize| match (seen.id(), seen.context()) {
             (Some(_), _) => !self.spoken_for.contains(&place),
             (_, Some(COMMON_CONTEXT)) => by_nodes == Some(place) || self.clusters[place].nodes.is_empty(),
@@ -56,6 +61,33 @@ impl<'e> Index<'e> {
         };
         let by_context = seen.context().and_then(|context| self.contexts.get(context).copied());
         by_id.or([by_context, seen.name().and_then(named), by_nodes].into_iter().flatten().find(is_likely))
+    }
+
+    /// Whether only the names of its nodes, which two clusters can share, tie a sighting to this entry.
+    pub fn is_guess(&self, seen: &Sighting, place: usize) -> bool {
+        let Cluster { name, access, .. } = &self.clusters[place];
+        let is_same = |own: Option<&str>, others: [&Option<String>; 2]| {
+            own.is_some() && others.iter().any(|it| it.as_deref() == own)
+        };
+        !seen.is_local()
+            && seen.name().is_none_or(|own| own.to_lowercase() != name.to_lowercase())
+            && !is_same(seen.id(), [&access.id, &access.new_id])
+            && !is_same(seen.context(), [&access.context, &access.new_context])
+    }
+
+    /// Refuses a sighting with a Rancher on it that is not the estate's own.
+    pub fn require_own_rancher(&self, seen: &Sighting) -> Result<(), InputError> {
+        let Some(place) = self.local.filter(|_| seen.is_local()) else { return Ok(()) };
+        let Cluster { name, access, .. } = &self.clusters[place];
+        let has_other_name = seen.given_name().is_some_and(|own| own.to_lowercase() != name.to_lowercase());
+        let is_known = |own| [&access.context, &access.new_context].iter().any(|it| it.as_deref() == Some(own));
+        let has_other_context = access.context.is_some() && seen.context().is_some_and(|own| !is_known(own));
+        if !has_other_name && !has_other_context {
+            return Ok(());
+        }
+        let (seen, name) = (quoted(seen.given_name().or(seen.context()).unwrap_or_default()), quoted(name));
+        Err(InputError::new(format!("a Rancher runs on {seen}, and the estate's runs on {name}"))
+            .help("give another Rancher an estate of its own; if it is the same one, use the name and context that the estate has"))
     }
 
     /// The cluster that has at least half of its nodes.

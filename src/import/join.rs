@@ -13,7 +13,7 @@ pub fn to_the_last(sightings: &mut Vec<Sighting>, next: Sighting) {
     let last = sightings.iter_mut().rev().find(|it| !it.is_of_rancher() && it.id().is_none());
     match last.filter(|last| is_loose(last) && is_loose(&next) && could_be_one(last, &next)) {
         Some(last) => {
-            last.is_joined_by_order |= last.sources.is_disjoint(&next.sources);
+            last.is_joined_by_order = true;
             last.absorb(next);
         }
         None => sightings.push(next),

@@ -85,15 +85,16 @@ impl Survey {
         self.messages.push(Message::new(Severity::Error, fault.to_string()));
     }
 
-    /// Gives the name to what no input names.
+    /// Gives the name to the first cluster that no input names.
     pub fn name(&mut self, name: &str) {
-        self.sightings.iter_mut().filter(|it| it.is_anonymous()).for_each(|sighting| sighting.call(name));
+        let nameless = self.sightings.iter_mut().filter(|it| it.is_anonymous());
+        nameless.min_by_key(|it| it.is_local()).into_iter().for_each(|sighting| sighting.call(name));
     }
 
-    /// Whether it has a cluster that neither an input nor the estate tells the name of.
-    pub fn needs_name(&self, estate: &Estate) -> bool {
-        let index = Index::of(estate, Side::Old, &self.sightings);
-        self.sightings.iter().any(|it| it.is_anonymous() && !it.is_local() && index.place_of(it).is_none())
+    /// If an input does not name its cluster: the estate's likeliest entry for it, if there is one.
+    pub fn nameless(&self, estate: &Estate) -> Option<Option<usize>> {
+        let seen = self.sightings.iter().find(|it| it.is_anonymous() && !it.is_local())?;
+        Some(Index::of(estate, Side::Old, &self.sightings).place_of(seen))
     }
 
     pub fn state_of_rancher(&mut self, key: Key, value: &str) {

@@ -1,6 +1,6 @@
 //! What inputs show of one cluster, before anything is concluded from it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::claims::{Claims, Trust};
 use crate::error::choose;
@@ -36,12 +36,13 @@ pub struct Sighting {
     pub nodes: Vec<Node>,
     /// Nodes and pools that a configuration names. They stand in while no real node is known.
     pub planned_nodes: Vec<Node>,
-    /// Whether a row of its nodes could not be read.
+    /// Whether its nodes were filtered, or a row of them could not be read.
     pub lacks_nodes: bool,
     /// Whether it has Windows nodes, of whatever release.
     pub has_windows: bool,
     pub addons: BTreeMap<String, Addon>,
     pub sources: BTreeSet<Source>,
+    pub is_in_ranchers_list: bool,
     /// Whether only their order says that its inputs are of one cluster.
     pub is_joined_by_order: bool,
     /// The names of the inputs.
@@ -131,15 +132,16 @@ impl Sighting {
         self.servers.extend(other.servers);
         self.harvester.extend(other.harvester);
         self.wanted = self.wanted.take().or(other.wanted);
-        if !other.nodes.is_empty() {
-            self.nodes = completed(other.nodes, &self.nodes);
-        }
+        let named: HashSet<&str> = other.nodes.iter().map(|node| &*node.name).collect();
+        let rest: Vec<Node> = self.nodes.iter().filter(|node| !named.contains(&*node.name)).cloned().collect();
+        self.nodes = [completed(other.nodes, &self.nodes), rest].concat();
         self.planned_nodes.extend(other.planned_nodes);
         self.lacks_nodes |= other.lacks_nodes;
         self.has_windows |= other.has_windows;
         self.addons.extend(other.addons);
         self.sources.extend(other.sources);
         self.is_joined_by_order |= other.is_joined_by_order;
+        self.is_in_ranchers_list |= other.is_in_ranchers_list;
         self.origins.extend(other.origins);
     }
 }
@@ -161,6 +163,7 @@ pub fn completed(nodes: Vec<Node>, known: &[Node]) -> Vec<Node> {
             os_image: node.os_image.or(old.os_image),
             kernel: node.kernel.or(old.kernel),
             runtime: node.runtime.or(old.runtime),
+            promotion: node.promotion.or(old.promotion),
         },
     };
     nodes.into_iter().map(complete).collect()

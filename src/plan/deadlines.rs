@@ -6,6 +6,7 @@ use super::{Effect, Plan, Position, Roll, Step};
 use crate::catalog::{Basis, Catalog};
 use crate::date::Date;
 use crate::finding::{Finding, Rule, Severity};
+use crate::lifecycle::{DeadlineKind, Period};
 use crate::rules::{Ending, Rules, State};
 
 /// A day, what happens on it, and the fact behind that.
@@ -55,7 +56,8 @@ fn deadlines<'a>(position: &Position<'a>, step: &Step, as_of: NaiveDate) -> Vec<
 }
 
 fn forced_upgrade<'a>(rules: &Rules<'a>, state: &State) -> Option<Deadline<'a>> {
-    let row = rules.catalog.cloud_minor(state.distribution, state.minor())?;
-    let date = row.extended_end.as_ref()?.0.or(row.standard_end)?;
-    Some((date, format!("{} may upgrade a cluster at {} by force after {date}", row.provider, row.minor), &row.basis))
+    let period = Period::cluster(rules.catalog, state.distribution, state.minor());
+    let date = period.deadlines().iter().find(|it| it.kind == DeadlineKind::ForcedUpgrade)?.when();
+    let text = format!("{} may upgrade a cluster at {} by force after {date}", state.distribution, state.minor());
+    Some((date, text, period.lifetime.basis()?))
 }

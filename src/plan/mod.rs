@@ -44,7 +44,7 @@ pub(crate) use self::verify::Verifier;
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
-use crate::finding::Finding;
+use crate::finding::{Finding, put_first};
 use crate::goal::{Goal, Route};
 use crate::version::{Minor, Version};
 
@@ -175,5 +175,9 @@ pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result
     }
     schedule::lay_out(&mut plan);
     deadlines::warn(catalog, &mut plan);
+    let outline = |request: &Request| request.attempt().ok().map(|it| (it.verdict, it.steps, it.findings));
+    let caveats =
+        catalog.caveats(options.as_of, |catalog| outline(&Request { catalog, ..request.clone() }) != outline(&request));
+    put_first(caveats, &mut plan.findings);
     Ok(plan)
 }

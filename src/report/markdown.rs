@@ -4,7 +4,7 @@ use super::outline::{self, Remark, Remarks};
 use super::{Page, Sources};
 use crate::check::Check;
 use crate::finding::{Confidence, Finding, Severity};
-use crate::text::{printable, some_of};
+use crate::text::{join, printable, some_of};
 
 /// Text that stays text: nothing in it can start markup.
 pub(super) fn escape(text: &str) -> String {
@@ -24,6 +24,11 @@ pub(super) fn code(text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or_default();
     let (fence, space) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{space}{text}{space}{fence}")
+}
+
+/// In a table, a bar ends the cell even inside a code span.
+pub(super) fn in_cell(markdown: &str) -> String {
+    markdown.replace('|', r"\|")
 }
 
 /// The user's names, at most `most` of them.
@@ -48,14 +53,8 @@ impl Sources {
         source.map(|source| format!(" ([source][{}]{doubt})", self.number(source))).unwrap_or_default()
     }
 
-    pub(super) fn definitions(&self) -> String {
-        self.numbered().map(|(number, source)| format!("[{number}]: {source}\n")).collect()
-    }
-}
-
-pub fn check(check: &Check) -> String {
-    let (remarks, mut page, mut sources) = (Remarks::of_check(check), Page::default(), Sources::default());
-    let mut item = |Remark { finding, clusters }: &Remark| {
+    /// A finding as an item of a list.
+    pub(super) fn item(&mut self, Remark { finding, clusters }: &Remark) -> String {
         let label = label(finding).map(|label| format!("**{label}:** ")).unwrap_or_default();
         let about = if clusters.is_empty() { String::new() } else { names(clusters, usize::MAX) + ": " };
         let nodes = finding
@@ -63,12 +62,22 @@ pub fn check(check: &Check) -> String {
             .first()
             .map(|_| format!(" Nodes: {}.", names(&finding.nodes, usize::MAX)))
             .unwrap_or_default();
+        let remedies = join(finding.remedies.iter().map(|remedy| format!("\n  - {}", escape(&remedy.text))), "");
         format!(
-            "- {label}{about}{}{nodes}{}",
+            "- {label}{about}{}{nodes}{}{remedies}",
             escape(&finding.text),
-            sources.link(finding.source.as_deref(), finding.confidence)
+            self.link(finding.source.as_deref(), finding.confidence)
         )
-    };
+    }
+
+    pub(super) fn definitions(&self) -> String {
+        self.numbered().map(|(number, source)| format!("[{number}]: {source}\n")).collect()
+    }
+}
+
+pub fn check(check: &Check) -> String {
+    let (remarks, mut page, mut sources) = (Remarks::of_check(check), Page::default(), Sources::default());
+    let mut item = |remark| sources.item(remark);
     page.line("# Check of an upgrade order");
     let (meaning, as_of, date) = (outline::check_meaning(check), check.as_of, check.catalog_date);
     page.paragraph(format!("**{meaning}** As of {as_of}, by ranchpath's catalog of {date}."));

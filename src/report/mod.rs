@@ -1,9 +1,13 @@
 //! Plans, checks and matrices as text, Markdown and JSON.
 
+pub mod common;
+pub mod data;
 mod markdown;
 pub mod matrix;
 pub mod outline;
 pub mod runbook;
+pub mod status;
+mod templates;
 mod text;
 
 use std::path::Path;

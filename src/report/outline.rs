@@ -32,6 +32,10 @@ impl Remarks {
         Self::gather(&check.findings, |id| check.steps.get(id - 1)?.cluster.as_ref())
     }
 
+    pub fn among(findings: &[Finding]) -> Self {
+        Self::gather(findings, |_| None)
+    }
+
     fn gather<'a>(findings: &[Finding], cluster_of: impl Fn(usize) -> Option<&'a String>) -> Self {
         let (mut remarks, mut places) = (Self::default(), HashMap::new());
         for finding in findings {

@@ -12,15 +12,15 @@ use crate::text::{join, list, pad, printable, wrap};
 /// Longer names push their own line aside, and not every line.
 const WIDEST_NAME: usize = 24;
 
-struct Writer {
-    page: Page,
+pub(super) struct Writer {
+    pub page: Page,
     layout: Layout,
     sources: Sources,
 }
 
 pub fn plan(plan: &Plan, layout: Layout) -> String {
     let remarks = Remarks::of(plan);
-    let mut writer = Writer { page: Page::default(), layout, sources: Sources::default() };
+    let mut writer = Writer::new(layout);
     writer.page.line(format!("Goal: {}, as of {} (catalog of {})", plan.goal, plan.as_of, plan.catalog_date));
     writer.wrapped("Verdict: ", &format!("{}. {}", plan.verdict, outline::verdict_meaning(plan)));
     for overlap in &plan.overlaps {
@@ -52,7 +52,7 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
 
 pub fn check(check: &Check, layout: Layout) -> String {
     let remarks = Remarks::of_check(check);
-    let mut writer = Writer { page: Page::default(), layout, sources: Sources::default() };
+    let mut writer = Writer::new(layout);
     writer.page.line(format!("Checked as of {} (catalog of {})", check.as_of, check.catalog_date));
     writer.page.line(outline::check_meaning(check));
     writer.remarks(&Vec::from_iter(remarks.general()));
@@ -73,7 +73,21 @@ pub fn check(check: &Check, layout: Layout) -> String {
 }
 
 impl Writer {
-    fn finish(mut self) -> String {
+    pub fn new(layout: Layout) -> Self {
+        Self { page: Page::default(), layout, sources: Sources::default() }
+    }
+
+    /// Each column is as wide as its widest cell.
+    pub fn table<const N: usize>(&mut self, rows: &[[String; N]]) {
+        let widths: [usize; N] =
+            std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or_default());
+        self.page.line("");
+        self.page.lines(
+            rows.iter().map(|row| join(row.iter().zip(widths).map(|(cell, width)| pad(&printable(cell), width)), "  ")),
+        );
+    }
+
+    pub fn finish(mut self) -> String {
         self.page.lines(self.sources.numbered().next().map(|_| "\nSources"));
         self.page.lines(self.sources.numbered().map(|(number, source)| format!("  [{number}] {source}")));
         self.page.0
@@ -92,7 +106,7 @@ impl Writer {
         );
     }
 
-    fn wrapped(&mut self, lead: &str, text: &str) {
+    pub fn wrapped(&mut self, lead: &str, text: &str) {
         self.page.lines(wrap(lead, &printable(text), self.layout.width));
     }
 
@@ -101,7 +115,7 @@ impl Writer {
         source.map(|source| format!(" [{}]", self.sources.number(source))).unwrap_or_default()
     }
 
-    fn remarks(&mut self, remarks: &[&Remark]) {
+    pub fn remarks(&mut self, remarks: &[&Remark]) {
         if !remarks.is_empty() {
             self.page.line("");
         }

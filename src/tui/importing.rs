@@ -63,11 +63,9 @@ pub fn file(path: &Path, cx: &mut Context) {
 pub fn text(origin: &str, text: &str, cx: &mut Context) {
     let mut survey = Survey::default();
     survey.read(origin, None, text, cx.session.catalog);
-    if !survey.needs_name(cx.session.estate()) {
-        return take(survey, cx);
-    }
+    let Some(likeliest) = survey.nameless(cx.session.estate()) else { return take(survey, cx) };
     let waiting = RefCell::new(survey);
-    cx.open(prompts::cluster_name(&cx.session, move |name, cx| {
+    cx.open(prompts::cluster_name(&cx.session, likeliest, move |name, cx| {
         let mut survey = waiting.take();
         survey.name(name);
         take(survey, cx);

@@ -41,6 +41,25 @@ impl Span {
         both.is_in_order().then_some(both)
     }
 
+    /// The one span that has the versions of both, unless there is a gap of lines between them.
+    pub fn joined_with(&self, other: &Self) -> Option<Self> {
+        let reaches = |a: &Self, b: &Self| {
+            a.last.as_ref().zip(b.first.as_ref()).is_none_or(|(end, start)| end.minor().next() >= start.minor())
+        };
+        let reach = |end: &Version| (end.minor(), end.patch().unwrap_or(u16::MAX));
+        let first = self
+            .first
+            .as_ref()
+            .zip(other.first.as_ref())
+            .map(|(own, other)| if precedes(other, own) { other } else { own });
+        let last = self
+            .last
+            .as_ref()
+            .zip(other.last.as_ref())
+            .map(|(own, other)| if reach(other) > reach(own) { other } else { own });
+        (reaches(self, other) && reaches(other, self)).then(|| Self { first: first.cloned(), last: last.cloned() })
+    }
+
     pub fn is_in_order(&self) -> bool {
         self.first.as_ref().is_none_or(|first| !self.ends_before(first))
     }

@@ -31,6 +31,8 @@ const SCENES: &[(&str, &str, &str)] = &[
     ("plan_details", "rke1-windows", "jjjjjjd"),
     ("plan_blocked", "", "n2.8.0<Enter><Tab>rke2<Tab>1.24<Enter>3"),
     ("plan_without_rancher", "no-rancher", ""),
+    ("calendar", "mixed-fleet", "4"),
+    ("calendar_empty", "", "4"),
     ("prompt_export", "rke1-windows", "e"),
     ("prompt_date", "rke1-windows", "t1/2/2026<Enter>"),
     ("prompt_save", "", "o<Enter><C-s>"),
@@ -40,7 +42,7 @@ const SCENES: &[(&str, &str, &str)] = &[
     ("help", "rke1-windows", "?"),
 ];
 
-const WIDE: [&str; 4] = ["matrices_overlap", "estate", "plan", "plan_folded"];
+const WIDE: [&str; 5] = ["calendar", "matrices_overlap", "estate", "plan", "plan_folded"];
 
 fn scene(example: &str) -> User {
     if example.is_empty() { User::new(None) } else { User::example(example) }

@@ -40,10 +40,13 @@ pub fn for_each_in_parallel<T: Sync>(items: &[T], check: impl Fn(&T) + Sync) {
     });
 }
 
+/// In place of the user folder of whoever runs the tests.
+pub const NO_DATA: &str = "/nonexistent";
+
 /// The program, with `arguments` split at spaces.
 pub fn ranchpath(arguments: &str) -> Command {
     let mut command = assert_cmd::cargo::cargo_bin_cmd!("ranchpath");
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(arguments.split_whitespace());
+    command.env("RANCHPATH_DATA", NO_DATA).current_dir(env!("CARGO_MANIFEST_DIR")).args(arguments.split_whitespace());
     command
 }
 
@@ -75,6 +78,13 @@ pub fn has(is_there: bool, what: &str) -> bool {
         std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_there
+}
+
+/// The exit status and the JSON of a command, with `input` on standard input.
+pub fn json_of(input: &str, arguments: &str) -> (i32, Json) {
+    let output = ranchpath(&format!("{arguments} --format json")).write_stdin(input).output().unwrap();
+    let json = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", text(&output.stderr)));
+    (output.status.code().unwrap(), Json(json))
 }
 
 /// A plan as scripts see it.

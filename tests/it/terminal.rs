@@ -10,7 +10,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
-use crate::support::AS_OF;
+use crate::support::{AS_OF, NO_DATA};
 use crate::user::{ENTER_WINDOWS_SHOP, keys};
 
 /// Only a hung program takes this long.
@@ -54,6 +54,7 @@ impl Terminal {
         command.args(["--as-of", AS_OF]);
         command.cwd(folder.path());
         command.env_remove("NO_COLOR");
+        command.env("RANCHPATH_DATA", NO_DATA);
         command.env("PATH", tools.unwrap_or(folder.path()));
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());

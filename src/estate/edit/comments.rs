@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use toml_edit::{Item, Table, TableLike};
+use toml_edit::{Item, RawString, Table, TableLike};
 
 use super::{clusters, spelling};
 use crate::estate::{Estate, Key, Side, UNKNOWN};
@@ -66,15 +66,38 @@ fn without_marked(lines: &str) -> impl Iterator<Item = String> {
     lines.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(MARK)).map(String::from)
 }
 
-/// Removes a field. The user's comments above it move to the next one, or else to the one before.
+/// The user's comments above a field and after it, a line each.
+fn on_field(table: &dyn TableLike, word: &str) -> String {
+    let above = table.key(word).and_then(|key| key.leaf_decor().prefix());
+    let after = table.get(word).and_then(|item| item.as_value()?.decor().suffix());
+    users([above, after])
+}
+
+/// The same for a table and all of its fields.
+pub fn on_table(table: &Table) -> String {
+    let own = users([table.decor().prefix(), table.decor().suffix()]);
+    table.iter().fold(own, |comments, (word, _)| comments + &on_field(table, word))
+}
+
+fn users(texts: [Option<&RawString>; 2]) -> String {
+    let lines = texts.into_iter().flatten().filter_map(RawString::as_str).flat_map(without_marked);
+    lines.filter(|line| line.contains('#')).map(|line| format!("{}\n", line.trim())).collect()
+}
+
+/// Puts comments that have lost their place above a field.
+pub fn rehome(comments: &str, table: &mut dyn TableLike, word: &str) {
+    if let Some(mut key) = table.key_mut(word).filter(|_| !comments.is_empty()) {
+        let own = key.leaf_decor().prefix().and_then(RawString::as_str).unwrap_or_default();
+        let both = format!("{comments}{own}");
+        key.leaf_decor_mut().set_prefix(both);
+    }
+}
+
+/// Removes a field. The user's comments on it move to the next one, or else to the one before.
 pub fn remove_field(table: &mut dyn TableLike, word: &str) {
     let words: Vec<String> = table.iter().filter(|(_, item)| item.is_value()).map(|(word, _)| word.into()).collect();
-    let prefix = |table: &dyn TableLike, word: &str| Some(table.key(word)?.leaf_decor().prefix()?.as_str()?.to_owned());
-    let kept: String = without_marked(&prefix(table, word).unwrap_or_default()).filter(|it| it.contains('#')).collect();
-    let heir = words.iter().skip_while(|it| *it != word).nth(1).or(words.iter().rev().nth(1));
-    if let Some(heir) = heir.filter(|_| !kept.is_empty()) {
-        let joined = kept + &prefix(table, heir).unwrap_or_default();
-        table.key_mut(heir).into_iter().for_each(|mut key| key.leaf_decor_mut().set_prefix(joined.clone()));
+    if let Some(heir) = words.iter().skip_while(|it| *it != word).nth(1).or(words.iter().rev().nth(1)) {
+        rehome(&on_field(table, word), table, heir);
     }
     table.remove(word);
 }

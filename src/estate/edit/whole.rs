@@ -1,10 +1,10 @@
 //! Writes the difference between two estates, which may be in any table of the file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
-use super::{clusters, section, spelling, update};
+use super::{clusters, comments, section, spelling, update};
 use crate::estate::{Cluster, Draft, Estate, Key, Node, values};
 
 /// What the two have in common is in the same order, and what is new in `after` comes last.
@@ -57,6 +57,14 @@ fn cluster(item: &mut Item, old: Option<&Cluster>, new: &Cluster) -> Option<()> 
         }
         None => drop(table.remove(&successor)),
     }
+    let staying: HashSet<&str> = new.nodes.iter().map(|node| &*node.name).collect();
+    let gone =
+        old.iter().flat_map(|old| old.nodes.iter().enumerate()).filter(|(_, node)| !staying.contains(&*node.name));
+    let orphans: String = gone
+        .filter_map(|(place, _)| Some(comments::on_table(table.get(&node)?.as_array_of_tables()?.get(place)?)))
+        .collect();
+    let name = spelling(table, Key::Name.into());
+    comments::rehome(&orphans, table, &name);
     if new.nodes.is_empty() {
         table.remove(&node);
         return Some(());

@@ -144,13 +144,18 @@ impl Visit<'_> {
         let setting = self.get(&["settings.management.cattle.io", "server-version"]).unwrap_or_default();
         let nodes = self.get(&["nodes.management.cattle.io", "-A"]);
         // A downstream cluster's agent keeps a setting and a cluster named local too, but no records of nodes.
-        let manages =
-            clusters.as_ref().is_ok_and(|it| it.len() > 1) || matches!(nodes, Ok(_) | Err(Trouble::Forbidden));
+        let manages = clusters.as_ref().is_ok_and(|it| it.len() > 1) || nodes.is_ok();
         if !manages && !own.is_local() {
             let doubt =
                 "This is the version of its agent. Import the cluster that Rancher runs on too, or give --rancher.";
             for version in setting.iter().filter_map(|it| it.rancher.get(Key::Version)) {
                 own.rancher.doubting(Trust::Probable, Key::Version, version, doubt);
+            }
+            if !matches!(nodes, Err(Trouble::Absent)) {
+                own.claims.warn(
+                    Key::Name,
+                    "Too little could be read to tell whether Rancher runs on it. If so, write local = true.".into(),
+                );
             }
             return Vec::new();
         }

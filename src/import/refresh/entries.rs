@@ -30,30 +30,36 @@ pub fn apply(statements: &[(Option<String>, Key, String)], entries: &mut [Entry]
     }
     let trust = if entries.len() == 1 { Trust::Stated } else { Trust::Offered };
     for (_, key, value) in statements.iter().filter(|(name, ..)| name.is_none()) {
-        entries.iter_mut().for_each(|entry| entry.seen.claims.make(trust, *key, value));
+        let can_be_meant = |entry: &&mut Entry| match (key, entry.seen.distribution()) {
+            (Key::Version | Key::Windows, Some(Distribution::Harvester)) | (Key::Windows, Some(Distribution::K3s)) => {
+                trust == Trust::Stated
+            }
+            _ => true,
+        };
+        entries.iter_mut().filter(can_be_meant).for_each(|entry| entry.seen.claims.make(trust, *key, value));
     }
     Ok(())
 }
 
 impl Refresh<'_> {
-    pub fn entries(&mut self, sightings: Vec<Sighting>, old: &Estate) -> Vec<Entry> {
+    pub fn entries(&mut self, sightings: Vec<Sighting>, old: &Estate) -> Result<Vec<Entry>, InputError> {
         let (index, is_alone) = (Index::of(old, self.side, &sightings), sightings.len() == 1);
         let (mut known, mut new) = (BTreeMap::<usize, Sighting>::new(), Vec::new());
         for mut seen in sightings {
             join::doubt(&mut seen);
-            let place = index.place_of(&seen).or_else(|| {
-                let only = index.only(&seen).filter(|_| is_alone)?;
-                let text = "The input names no cluster, and is taken to be of this one. NAME=FILE says which it is of.";
-                self.say(Severity::Warning, Some(&old.clusters[only].name), text.into());
-                Some(only)
-            });
+            index.require_own_rancher(&seen)?;
+            let place = index.place_of(&seen).or_else(|| index.only(&seen).filter(|_| is_alone));
+            if let Some(place) = place.filter(|&place| index.is_guess(&seen, place)) {
+                let text = "An input that does not name it is taken to be of this one. If it is not, write NAME=FILE.";
+                self.say(Severity::Warning, Some(&old.clusters[place].name), text.into());
+            }
             match place {
                 Some(place) if self.follow_successor(place, &seen) => {}
                 Some(place) => known.entry(place).or_default().absorb(seen),
                 None => new.push(seen),
             }
         }
-        if known.values().chain(&new).any(|it| it.is_local() && it.id().is_some()) {
+        if known.values().chain(&new).filter(|it| it.is_in_ranchers_list).count() > 1 {
             let side = self.side;
             let is_missing = |(place, it): &(usize, &Cluster)| {
                 it.access.id.is_some() && it.rancher == side && !known.contains_key(place)
@@ -72,7 +78,7 @@ impl Refresh<'_> {
             place: Some(place),
         });
         let new = new.into_iter().map(|mut seen| Entry { name: self.new_name(&mut seen), seen, place: None });
-        known.chain(new).collect()
+        Ok(known.chain(new).collect())
     }
 
     /// During a migration, an RKE2 cluster under the old one's name is its successor.

@@ -36,7 +36,7 @@ impl Survey {
         let (estate, side, comments, said) = (old.clone(), Side::Old, Vec::new(), HashMap::new());
         let mut refresh = Refresh { catalog, estate, side, names, comments, messages, said };
         refresh.rancher(rancher, &mut sightings)?;
-        let mut entries = refresh.entries(join::all(sightings), old);
+        let mut entries = refresh.entries(join::all(sightings), old)?;
         entries::apply(&statements, &mut entries)?;
         entries.into_iter().for_each(|entry| refresh.cluster(entry, old.rancher.is_some()));
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Harvest, rows, version};
-use crate::catalog::{Catalog, Edition};
+use crate::catalog::{AddonLine, Catalog, Edition};
 use crate::error::InputError;
 use crate::estate::{Addon, Cni, Ingress, Install, Key};
 use crate::import::claims::Trust;
@@ -56,7 +56,10 @@ pub fn read(releases: &[Release], catalog: &Catalog, out: &mut Harvest) {
             chart => {
                 read_bundled(chart, &release.namespace, &mut cluster);
                 let mut lines = catalog.tables.addon_lines.iter();
-                if let Some(line) = lines.find(|line| line.chart.as_deref() == Some(chart)) {
+                let is_its = |line: &&AddonLine| {
+                    line.chart.as_deref() == Some(chart) || chart.strip_prefix("rancher-") == Some(&line.addon)
+                };
+                if let Some(line) = lines.find(is_its) {
                     release.read_addon(&line.addon, &mut cluster, &mut out.faults);
                 }
             }

@@ -15,7 +15,7 @@ use std::str::FromStr;
 
 use strum::VariantNames;
 
-use self::paste::{Kind, Section};
+use self::paste::{Command, Kind, Section};
 use super::claims::Trust;
 use super::sighting::Sighting;
 use crate::catalog::Catalog;
@@ -49,9 +49,13 @@ pub fn read(text: &str, catalog: &Catalog) -> Harvest {
         let in_text = |fault: InputError| InputError { line: Some(section.start + fault.line.unwrap_or(1)), ..fault };
         harvest.faults.extend(part.faults.into_iter().chain(outcome.err()).map(in_text));
         for mut sighting in part.sightings {
-            if let Some(context) = section.context.filter(|_| !sighting.sources.is_empty() || sighting.is_local()) {
+            let Command { context, kubeconfig, is_filtered } = section.command;
+            if let Some(context) = context.filter(|_| !sighting.sources.is_empty() || sighting.is_local()) {
                 sighting.claims.make(Trust::Offered, Key::Context, context);
+            } else if let Some(name) = kubeconfig {
+                sighting.call(name);
             }
+            sighting.lacks_nodes |= is_filtered && !sighting.nodes.is_empty();
             harvest.sightings.push(sighting);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::shapes::{NodeInfo, Object, Words};
+use super::shapes::{NodeInfo, Object, Words, is_ready};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
-use crate::estate::{Key, Node, NodeOs, NodeRole};
+use crate::estate::{Key, Node, NodeOs, NodeRole, Promotion};
 use crate::import::claims::Trust;
 use crate::import::sighting::Sighting;
 use crate::version::{Distribution, Version};
@@ -34,7 +34,7 @@ impl<'t> Report<'t> {
         let Object { metadata, spec, status, .. } = node;
         Self {
             name: &metadata.name,
-            ready: status.is_ready(),
+            ready: is_ready(&status.conditions),
             cordoned: *spec.unschedulable,
             ..Self::of(&status.node_info, [&metadata.labels, &metadata.annotations])
         }
@@ -46,7 +46,7 @@ impl<'t> Report<'t> {
         let names = [&status.node_name, &spec.requested_hostname, &metadata.name];
         let mut report = Self {
             name: names.into_iter().find(|name| !name.is_empty()).map_or("", |name| name),
-            ready: status.is_ready(),
+            ready: is_ready(&status.internal_node_status.conditions).or(is_ready(&status.conditions)),
             cordoned: *spec.internal_node_spec.unschedulable,
             ..Self::of(&status.internal_node_status.node_info, [&status.node_labels, &status.node_annotations])
         };
@@ -85,6 +85,17 @@ impl<'t> Report<'t> {
         if roles.is_empty() { vec![NodeRole::Worker] } else { roles }
     }
 
+    fn promotion(&self) -> Option<Promotion> {
+        self.label("harvesterhci.io/managed")?;
+        Some(match self.label("harvesterhci.io/promote-status") {
+            Some("failed" | "unknown") => Promotion::Failed,
+            Some("running") => Promotion::Running,
+            _ if self.label("node-role.harvesterhci.io/worker").is_some() => Promotion::Never,
+            _ if self.label("node-role.harvesterhci.io/management").is_some() => Promotion::Preferred,
+            _ => Promotion::Default,
+        })
+    }
+
     fn is_windows(&self) -> Option<bool> {
         let named = Some(self.system).filter(|it| !it.is_empty()).or(self.label("kubernetes.io/os"));
         let image = self.os_image.split(' ').next().filter(|it| !it.is_empty());
@@ -119,6 +130,7 @@ pub fn add(report: &Report, catalog: &Catalog, cluster: &mut Sighting, faults: &
         os_image: text(&report.os_image),
         kernel: text(report.kernel),
         runtime: text(report.runtime),
+        promotion: report.promotion(),
     };
     match &node.version {
         Some(version) if node.roles.contains(&NodeRole::ControlPlane) => cluster.serves(version.clone()),

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::de::DeserializeOwned;
-use serde_json::error::Category;
 
 use super::nodes::{self, Report};
 use super::shapes::Object;
@@ -14,7 +13,7 @@ use crate::estate::Key;
 use crate::import::claims::Trust;
 use crate::import::sighting::{Sighting, Source};
 use crate::text::{list, quoted};
-use crate::yaml;
+use crate::{json, yaml};
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -31,19 +30,8 @@ impl Syntax {
     }
 
     fn documents<T: DeserializeOwned>(self, text: &str) -> Result<Vec<T>, InputError> {
-        let explain = |error: serde_json::Error| {
-            let cause = match error.classify() {
-                Category::Data => "this value is not of the kind that belongs here",
-                Category::Eof => "the JSON is cut off",
-                _ => "not valid JSON",
-            };
-            InputError { line: Some(error.line()), ..InputError::new(cause) }
-        };
         match self {
-            Self::Json => serde_json::Deserializer::from_str(text.trim_end())
-                .into_iter()
-                .collect::<Result<_, _>>()
-                .map_err(explain),
+            Self::Json => json::documents(text),
             Self::Yaml => yaml::documents(text),
         }
     }

@@ -1,6 +1,8 @@
 //! Cuts a copy of a terminal into the outputs of its commands.
 
-use super::node_table;
+use std::path::Path;
+
+use super::{node_table, server};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -16,9 +18,19 @@ pub struct Section<'t> {
     /// How many lines come before it.
     pub start: usize,
     pub text: String,
-    /// The kube context that its command names.
-    pub context: Option<&'t str>,
+    pub command: Command<'t>,
 }
+
+/// What a prompt says of the output below it.
+#[derive(Default, Clone, Copy)]
+pub struct Command<'t> {
+    pub context: Option<&'t str>,
+    /// The name of the file, which tells clusters apart.
+    pub kubeconfig: Option<&'t str>,
+    pub is_filtered: bool,
+}
+
+const FILTERS: [&str; 6] = ["grep", "egrep", "findstr", "Select-String", "head", "tail"];
 
 impl Kind {
     pub fn of_header(words: &[&str]) -> Option<Self> {
@@ -32,33 +44,55 @@ impl Kind {
         ];
         headers.into_iter().find(|(_, names)| starts(names)).map(|(kind, _)| kind)
     }
+}
 
-    /// The kind of section that a line opens, after lines of the kind `before`.
-    fn opened_by(line: &str, before: Self) -> Option<Self> {
+impl<'t> Section<'t> {
+    fn new(kind: Kind, start: usize, command: Command<'t>) -> Self {
+        Self { kind, start, text: String::new(), command }
+    }
+
+    /// The kind of section that a line opens, if it is no part of this one.
+    fn is_ended_by(&self, line: &str) -> Option<Kind> {
         let words: Vec<&str> = line.split_whitespace().take(5).collect();
-        let says = |side: &str| matches!(words[..], [first, second, ..] if first.eq_ignore_ascii_case(side) && second.eq_ignore_ascii_case("version:"));
-        let is_bare_row = before == Self::Other && node_table::is_row(&words);
-        let is_document = before != Self::Other && (line.starts_with(['{', '[']) || line.starts_with("apiVersion:"));
-        Self::of_header(&words)
-            .or((says("client") || says("server") && before != Self::Versions).then_some(Self::Versions))
-            .or(is_bare_row.then_some(Self::Nodes))
-            .or(is_document.then_some(Self::Other))
+        let lacks_server =
+            || self.kind == Kind::Versions && !self.text.lines().any(|line| server::is_of("server", line));
+        let is_version = server::is_of("client", line) || server::is_of("server", line) && !lacks_server();
+        let is_bare_row = self.kind == Kind::Other && node_table::is_row(&words);
+        let is_document = self.kind != Kind::Other && (line.starts_with(['{', '[']) || line.starts_with("apiVersion:"));
+        Kind::of_header(&words)
+            .or(is_version.then_some(Kind::Versions))
+            .or(is_bare_row.then_some(Kind::Nodes))
+            .or(is_document.then_some(Kind::Other))
+    }
+
+    /// What was typed, if the line is a prompt. In YAML, root's bare `#` starts a comment.
+    fn typed_in<'l>(&self, line: &'l str) -> Option<&'l str> {
+        let is_in_yaml = || {
+            self.kind == Kind::Other && !self.text.trim_start().starts_with(['{', '[']) && !self.text.trim().is_empty()
+        };
+        let bare = line.strip_prefix("# ").filter(|_| !is_in_yaml()).unwrap_or(line);
+        if ["kubectl ", "helm "].iter().any(|program| bare.starts_with(program)) {
+            return Some(bare);
+        }
+        let (prompt, typed) = line.split_once(['$', '#', '%', '>', '❯', '➜', 'λ'])?;
+        let is_data = line.starts_with([' ', '\t', '#', '-', '{', '"'])
+            || ["[{", ": ", "   ", "<"].iter().any(|sign| prompt.contains(sign));
+        (!is_data).then_some(typed)
     }
 }
 
 pub fn sections(text: &str) -> Vec<Section<'_>> {
     let margin = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let indent = text.lines().filter(|line| !line.trim().is_empty()).map(margin).min().unwrap_or_default();
-    let new = |kind, start, context| Section { kind, start, text: String::new(), context };
-    let (mut done, mut open) = (Vec::new(), new(Kind::Other, 0, None));
+    let (mut done, mut open, mut current) = (Vec::new(), Section::new(Kind::Other, 0, Command::default()), None);
     for (before, line) in text.lines().map(|line| line.get(indent..).unwrap_or_default()).enumerate() {
-        if let Some(command) = command(line) {
-            done.push(std::mem::replace(&mut open, new(Kind::Other, before + 1, context(command))));
+        if let Some(typed) = open.typed_in(line) {
+            current = value(typed, "use-context").or(current);
+            done.push(std::mem::replace(&mut open, Section::new(Kind::Other, before + 1, Command::of(typed, current))));
             continue;
         }
-        if let Some(kind) = Kind::opened_by(line, open.kind) {
-            let context = open.context;
-            done.push(std::mem::replace(&mut open, new(kind, before, context)));
+        if let Some(next) = open.is_ended_by(line).map(|kind| Section::new(kind, before, open.command)) {
+            done.push(std::mem::replace(&mut open, next));
         }
         open.text.extend([if is_noise(line) { "" } else { line }, "\n"]);
     }
@@ -66,21 +100,26 @@ pub fn sections(text: &str) -> Vec<Section<'_>> {
     done
 }
 
-/// What was typed, if the line is a prompt.
-fn command(line: &str) -> Option<&str> {
-    if ["kubectl ", "helm "].iter().any(|program| line.starts_with(program)) {
-        return Some(line);
+impl<'t> Command<'t> {
+    fn of(typed: &'t str, current_context: Option<&'t str>) -> Self {
+        let kubeconfig = value(typed, "--kubeconfig")
+            .or(value(typed, "KUBECONFIG"))
+            .and_then(|path| Path::new(path).file_stem()?.to_str());
+        Self {
+            context: value(typed, "--context").or(value(typed, "--kube-context")).or(current_context),
+            kubeconfig: kubeconfig.filter(|name| !name.ends_with("config")),
+            is_filtered: typed
+                .split([' ', '|'])
+                .any(|word| word.starts_with("-l") || word.contains("-selector") || FILTERS.contains(&word)),
+        }
     }
-    let (prompt, typed) = line.split_once(['$', '#', '%', '>', '❯', '➜'])?;
-    let is_data = line.starts_with([' ', '\t', '#', '-', '{', '"'])
-        || ["[{", ": ", "   ", "<"].iter().any(|sign| prompt.contains(sign));
-    (!is_data).then_some(typed)
 }
 
-fn context(command: &str) -> Option<&str> {
-    let (_, rest) = command.split_once("--context").or_else(|| command.split_once("--kube-context"))?;
-    let name = rest.trim_start_matches(['=', ' ']).split(' ').next()?.trim_matches(['"', '\'']);
-    (!name.contains(['$', '`'])).then_some(name)
+/// The word after `flag`, unless a shell would have replaced it.
+fn value<'t>(typed: &'t str, flag: &str) -> Option<&'t str> {
+    let (_, rest) = typed.split_once(flag)?;
+    let word = rest.trim_start_matches(['=', ' ']).split(' ').next()?.trim_matches(['"', '\'']);
+    (!word.is_empty() && !word.contains(['$', '`'])).then_some(word)
 }
 
 /// Whether it is one of the warnings that the tools mix into their output, or a Markdown fence.

@@ -54,6 +54,7 @@ pub fn cluster(id: &str) -> Sighting {
 pub fn read_management(object: &Object, out: &mut Harvest) {
     let Object { metadata, spec, status, .. } = object;
     let mut cluster = cluster(&metadata.name);
+    cluster.is_in_ranchers_list = true;
     cluster.claims.make(Trust::Recorded, Key::Name, &*spec.display_name);
     version(&status.version.git_version, &mut out.faults).into_iter().for_each(|it| cluster.serves(it));
     if *spec.internal {

@@ -3,9 +3,18 @@
 use crate::error::InputError;
 use crate::import::sighting::{Sighting, Source};
 
+/// Whether the line gives the version of that side.
+pub fn is_of(side: &str, line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    [side, "version:"].iter().all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted)))
+}
+
 pub fn read(text: &str) -> Result<Sighting, InputError> {
-    let is_servers = |line: &&str| line.trim_start().to_lowercase().starts_with("server");
-    let value = text.lines().find(is_servers).and_then(|line| line.split_once(':')).map_or("", |(_, value)| value);
+    let value = text
+        .lines()
+        .find(|line| is_of("server", line))
+        .and_then(|line| line.split_once(':'))
+        .map_or("", |(_, value)| value);
     // Before 1.28 it printed a Go struct.
     of(value.split_once("GitVersion:\"").and_then(|(_, rest)| rest.split('"').next()).unwrap_or(value))
 }

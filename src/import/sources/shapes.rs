@@ -123,6 +123,7 @@ pub struct NodeSpec {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeStatus {
+    pub conditions: List<Condition>,
     pub node_info: Nullable<NodeInfo>,
 }
 
@@ -201,10 +202,8 @@ impl Names {
     }
 }
 
-impl Status {
-    pub fn is_ready(&self) -> Option<bool> {
-        self.conditions.iter().find(|it| *it.r#type == "Ready").map(|it| *it.status == "True")
-    }
+pub fn is_ready(conditions: &[Condition]) -> Option<bool> {
+    conditions.iter().find(|it| *it.r#type == "Ready").map(|it| *it.status == "True")
 }
 
 impl Metadata {

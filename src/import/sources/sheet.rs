@@ -53,6 +53,7 @@ impl Column {
 }
 
 pub struct Sheet<'t> {
+    separator: char,
     header: StringRecord,
     columns: Vec<Column>,
     rest: Reader<&'t [u8]>,
@@ -74,7 +75,7 @@ impl<'t> Sheet<'t> {
                 let is_ours = [Key::Name, Key::Version].iter().all(|&key| columns.contains(&Column::Cluster(key)));
                 (is_ours && Kind::of_header(&row.iter().collect::<Vec<_>>()).is_none()).then_some((row, columns))
             })?;
-            Some(Self { header, columns, rest })
+            Some(Self { separator: separator.into(), header, columns, rest })
         })
     }
 
@@ -97,8 +98,15 @@ impl<'t> Sheet<'t> {
         out.notes.extend((!unread.is_empty()).then(|| format!("These columns are not read: {}.", list(unread, "and"))));
 
         let rows: Vec<StringRecord> = self.rest.records().flatten().collect();
+        let swallows_rows = |cell: &str| {
+            cell.lines().skip(1).any(|line| line.matches(self.separator).count() + 1 >= self.columns.len().min(3))
+        };
+        if let Some(row) = rows.iter().find(|row| row.iter().any(swallows_rows)) {
+            let error = InputError::new("a quote in this row is not closed, so the rows below it read as one cell");
+            return out.faults.push(at(row, error.help("close it, or take the line breaks out of that cell")));
+        }
         let mut names = HashSet::new();
-        for row in rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()) && row.iter().ne(&self.header)) {
+        for row in rows.iter().filter(|row| !is_remark(row) && row.iter().ne(&self.header)) {
             let mut faults = Vec::new();
             let cluster = self.cluster(row, catalog, &mut faults);
             match cluster.claims.get(Key::Name) {
@@ -167,6 +175,12 @@ impl<'t> Sheet<'t> {
         }
         cluster
     }
+}
+
+/// Whether it is empty, or one cell of several words, as a total or a footnote is.
+fn is_remark(row: &StringRecord) -> bool {
+    let mut cells = row.iter().filter(|cell| !cell.is_empty());
+    cells.next().is_none_or(|first| first.contains([' ', ':']) && cells.next().is_none())
 }
 
 fn addon(heading: &str, catalog: &Catalog) -> Option<String> {

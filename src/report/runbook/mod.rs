@@ -9,7 +9,6 @@ mod method;
 mod picture;
 mod scene;
 mod summary;
-mod templates;
 mod variables;
 
 use minijinja::context;
@@ -19,9 +18,9 @@ use serde::Serialize;
 use self::blocks::Usage;
 use self::scene::Scene;
 use self::variables::Variables;
-use super::Sources;
 use super::markdown::{escape, label, names};
 use super::outline::{Remark, Remarks};
+use super::{Sources, templates};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;

@@ -12,7 +12,7 @@ use crate::estate::Side;
 use crate::finding::{Finding, Rule, Severity};
 use crate::goal::Route;
 use crate::plan::{Overlap, Roll, Step, Verdict};
-use crate::report::markdown::{escape, names};
+use crate::report::markdown::{escape, in_cell, names};
 use crate::report::outline::{self, Change, Remark, Subject};
 use crate::rules::Ending;
 use crate::text::{count, list};
@@ -79,11 +79,6 @@ pub fn grouped<K: Clone + Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item
         }
     }
     groups
-}
-
-/// In a table, a bar ends the cell even inside a code span.
-fn in_cell(markdown: &str) -> String {
-    markdown.replace('|', r"\|")
 }
 
 pub fn of(book: &mut Book, part: Option<&Part>, methods: &[(&str, String)]) -> Summary {

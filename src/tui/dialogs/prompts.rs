@@ -70,10 +70,15 @@ pub fn contexts() -> Prompt {
     })
 }
 
-pub fn cluster_name(session: &Session, then: impl Fn(&str, &mut Context) + 'static) -> Prompt {
+pub fn cluster_name(
+    session: &Session,
+    likeliest: Option<usize>,
+    then: impl Fn(&str, &mut Context) + 'static,
+) -> Prompt {
     let estate = session.estate();
     let free = (1..).map(|number| format!("cluster-{number}")).find(|name| estate.cluster_named(name).is_err());
-    let names = free.into_iter().chain(estate.clusters.iter().map(|cluster| cluster.name.clone())).collect();
+    let mut names: Vec<String> = estate.clusters.iter().map(|cluster| cluster.name.clone()).chain(free).collect();
+    names.rotate_left(likeliest.unwrap_or(estate.clusters.len()));
     let help = "A new name adds a cluster. One of the estate's brings that up to date.";
     Prompt::new("Which cluster is this from?", help, names, move |text, cx| match text {
         "" => Err(InputError::new("a name is needed")),

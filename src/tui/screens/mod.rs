@@ -1,5 +1,6 @@
 //! The screens. Each keeps its own state, keys and drawing; a new one is a file and a line in [`all`].
 
+mod calendar;
 pub mod estate;
 mod matrices;
 pub mod plan;
@@ -17,5 +18,6 @@ pub fn all() -> Vec<Screen> {
         Screen { name: matrices::NAME, view: Box::new(matrices::Matrices::new()) },
         Screen { name: estate::NAME, view: Box::<estate::Clusters>::default() },
         Screen { name: plan::NAME, view: Box::<plan::Steps>::default() },
+        Screen { name: calendar::NAME, view: Box::<calendar::Calendar>::default() },
     ]
 }

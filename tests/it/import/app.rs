@@ -11,7 +11,11 @@ fn a_paste_asks_for_its_cluster_shows_what_changed_and_can_be_undone() {
         .sees("Which cluster is this from?");
     user.press("cedar<Enter>").sees("cedar: added, at RKE2 v1.25.16+rke2r1, with 5 nodes").sees("-o wide");
     user.press("<Esc>").paste(sample("nodes-rke2-half-upgraded-paste.txt").replace("v1.23.17", "v1.25.16"));
-    user.sees("cedar: nodes changed (cedar-lin-2)").press("<Esc>uu").sees("Undid the import.").sees("0 clusters");
+    user.press("<Enter>")
+        .sees("cedar: nodes changed (cedar-lin-2)")
+        .press("<Esc>uu")
+        .sees("Undid the import.")
+        .sees("0 clusters");
 }
 
 #[test]

@@ -70,5 +70,17 @@ fn a_session_is_cut_at_its_prompts_and_named_by_its_contexts() {
     );
     let read = import_of(session, "");
     let rows: Vec<String> = read.ends(0, "").clusters().iter().map(|it| fields(it, "name context version")).collect();
-    assert_eq!(rows, ["eks eks v1.27.9-eks-5e0fdde", "cluster-1 null 1.9.0"]);
+    assert_eq!(rows, ["eks eks v1.27.9-eks-5e0fdde", "x x 1.9.0"]);
+}
+
+#[test]
+fn two_kubeconfigs_or_two_servers_are_two_clusters() {
+    let table = sample("nodes-harvester.txt");
+    let twins = import_of(
+        format!("$ kubectl --kubeconfig prod.yaml get no\n{table}$ KUBECONFIG=a/dev.yaml kubectl get no\n{table}"),
+        "-",
+    );
+    assert_eq!(twins.clusters().iter().map(|it| fields(it, "name")).collect::<Vec<_>>(), ["prod", "dev"]);
+    assert_eq!(import_of("Server Version: v1.28.1\nServer Version: v1.24.1", "-").clusters().len(), 2);
+    assert_eq!(import("clusters-management.yaml --version 1.27").cluster("hci")["version"], "unknown");
 }

@@ -282,3 +282,11 @@ fn node_objects_give_zones_pools_and_age() {
     let unknown_build = import_of(node("next", "", "windows", "10.0.99999.1").to_string(), "-");
     assert_eq!(unknown_build.doubts("windows", "It has Windows nodes").only()["windows"], "unknown");
 }
+
+/// rancher/rancher#35646.
+#[test]
+fn ranchers_record_of_a_node_has_its_readiness_inside() {
+    let down = "    internalNodeStatus:\n      conditions: [{type: Ready, status: Unknown}]\n";
+    let list = import_of(sample("nodes-management.yaml").replacen("    internalNodeStatus:\n", down, 1), "-");
+    assert_eq!(nodes(list.cluster("c-w4n9d"), "ready"), ["false", "null"]);
+}

@@ -39,8 +39,9 @@ addons = { keda = '2.10' }
 name = 'shop-win-1'
 zone = 'desk'
 # Why?
-cordoned = true
+cordoned = true # disk fault
 
+# In the DMZ
 [[cluster.node]]
 name = 'gone'
 
@@ -67,8 +68,13 @@ fn it_shows_what_changed_and_keeps_what_the_user_added() {
         ] {
             new.ends(0, change);
         }
-        let dropped = ["version = '2.7.5'  # since May", "version = '1.25'", "cordoned = true", "name = 'gone'"];
-        for line in BY_HAND.lines().filter(|line| !dropped.contains(line)).chain(["version = \"2.7.9\"  # since May"]) {
+        let dropped =
+            ["version = '2.7.5'  # since May", "version = '1.25'", "cordoned = true # disk fault", "name = 'gone'"];
+        for line in BY_HAND
+            .lines()
+            .filter(|line| !dropped.contains(line))
+            .chain(["version = \"2.7.9\"  # since May", "# disk fault"])
+        {
             assert!(new.text.contains(&format!("{line}{line_end}")), "{line} in\n{}", new.text);
         }
         assert_eq!(new.text.matches('\n').count(), new.text.matches(line_end).count());
@@ -146,4 +152,50 @@ fn of_two_ranchers_only_the_one_that_was_read_changes() {
     assert_eq!(["rancher", "new_rancher"].map(|it| fields(&new.estate[it], "version")), ["2.6.14", "2.8.5"]);
     assert_eq!(fields(new.only(), "local rancher"), "true new");
     assert_eq!(refresh(estate, &sample("setting-server-version.txt"), "-").ends(2, "two Ranchers").text, estate);
+}
+
+#[test]
+fn another_context_or_another_rancher_overwrites_nothing() {
+    let paste = |context: &str, file| format!("# kubectl --context {context} get it\n{}", sample(file));
+    let prod = import_of(paste("prod", "nodes-rke2-windows-wide.txt"), "-").text;
+    assert_eq!(refresh(&prod, &paste("staging", "nodes-rke2-windows-wide.txt"), "-").clusters().len(), 2);
+    refresh(&prod, "", "nodes-rke2-windows.txt")
+        .ends(0, "prod: An input that does not name it is taken to be of this one");
+
+    let rancher = import_of(paste("prod", "helm-list.txt"), "-").text;
+    for (input, arguments) in [(paste("test", "helm-list.txt"), "-"), (String::new(), "shop=helm-list.txt")] {
+        assert_eq!(refresh(&rancher, &input, arguments).ends(2, "the estate's runs on `prod`").text, rancher);
+    }
+}
+
+#[test]
+fn a_filtered_list_removes_no_node_and_two_halves_make_a_whole() {
+    let (whole, table) = (import("a=nodes-rke2-windows-wide.txt"), sample("nodes-rke2-windows-wide.txt"));
+    let half = |is_windows| {
+        table.split_inclusive('\n').filter(|row| row.contains("Windows") == is_windows).collect::<String>()
+    };
+    assert_eq!(refresh(&whole.text, &format!("λ kubectl get nodes -l a=b\n{}", half(false)), "a=-").text, whole.text);
+    refresh(&whole.text, &half(false), "a=-").ends(0, "Its Windows nodes are gone");
+    assert_eq!(
+        import_of(format!("{}$ \n{}", half(true), half(false)), "a=-").only()["windows"],
+        whole.only()["windows"]
+    );
+}
+
+#[test]
+fn what_is_stale_or_unsure_does_not_replace_what_was_seen() {
+    let seen = "[[cluster]]\nname = 'elm'\ndistribution = 'rke1'\nversion = '1.26.15'\naddons.longhorn = '1.5.3'\n\
+                node = [{ name = 'elm-cp-1', version = '1.26.15' }, { name = 'other', version = '1.25.9' }]";
+    let new = refresh(seen, "", "rke1-cluster.yml");
+    assert_eq!(new.doubts("version", "which is older").only()["version"], "1.26.15");
+    assert_eq!(nodes(new.only(), "name"), ["elm-cp-1", "other"]);
+    let failed = sample("helm-list.txt").split_inclusive('\n').filter(|row| !row.starts_with('r')).collect::<String>();
+    assert_eq!(
+        refresh(seen, &failed, "elm=-").ends(0, "status failed").only()["addons"]["longhorn"]["version"],
+        "1.5.3"
+    );
+
+    let half = import("a=nodes-rke2-half-upgraded-paste.txt").text;
+    assert_eq!(refresh(&half, "Server Version: v1.26.15+rke2r1", "a=-").text, half);
+    assert!(!refresh(&import(RANCHERS_OWN).text, "", "clusters-provisioning.yaml").messages.contains("if it is gone"));
 }

@@ -82,3 +82,10 @@ fn what_is_ambiguous_or_absent_is_not_guessed() {
     let bare = import_of("name,version\na,v1.30.4+rke2r1", "-");
     assert_eq!(fields(bare.doubts("windows", "--windows").only(), "distribution windows"), "rke2 unknown");
 }
+
+#[test]
+fn an_open_quote_swallows_no_row_in_silence_and_a_footer_is_no_cluster() {
+    let open = format!("name,version,notes\na,\"1.28,{SECRET}\nb,1.27,\nc,1.26,\n");
+    assert_eq!(import_of(open, "-").ends(2, ":2: a quote in this row is not closed").text, "");
+    assert_eq!(import_of(format!("{CLEAN}admin token: {SECRET}\n"), "-").ends(0, "").clusters().len(), 2);
+}

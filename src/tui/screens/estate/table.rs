@@ -5,6 +5,7 @@ use ratatui::style::Style;
 
 use crate::estate::{Cluster, Draft, Key, Successor, UNKNOWN};
 use crate::finding::{Finding, Rule, Severity};
+use crate::lifecycle::promotion;
 use crate::matrix::Mark;
 use crate::rules::{Ending, LeftOut, Objections, Role, Rules, State, Weight};
 use crate::text::join;
@@ -104,6 +105,7 @@ fn cluster(rules: &Rules, index: usize, cluster: &Cluster) -> Entry {
             Entry { facts: vec![why], ..Entry::judged(rules, Vec::new(), |_| {}, cells) }
         }
     };
+    entry.findings.extend(promotion::findings(rules.catalog, cluster));
     let migration = |it: &Successor| format!("Its successor, RKE2 {}, is at the stage `{}`.", it.version, it.stage);
     entry.facts.splice(..0, cluster.successor.as_ref().map(migration));
     entry.facts.extend(Draft::from(cluster).get(Key::Addons).map(|addons| format!("Its add-ons: {addons}.")));

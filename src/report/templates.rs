@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
+use super::markdown::escape;
 use crate::text::count;
 
 macro_rules! embed {
-    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../../assets/templates/", $name)))),+] };
+    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../assets/templates/", $name)))),+] };
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "adoption.md",
     "excerpt.md",
     "macros.md",
     "parts/closed-network.md",
@@ -66,5 +68,6 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
 
 pub fn render(name: &str, context: Value) -> String {
     let rendered = ENVIRONMENT.get_template(name).and_then(|template| template.render(context));
-    rendered.unwrap_or_else(|error| panic!("the tests render every template, and missed this: {error:#}"))
+    // An overlay's gate can have an id whose commands need more than its step has.
+    rendered.unwrap_or_else(|error| format!("**This part could not be written:** {}\n", escape(&error.to_string())))
 }

@@ -1,0 +1,97 @@
+//! The user's own files, over the catalog that is built in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDate;
+
+use super::{Catalog, Rows};
+use crate::date::relative;
+use crate::error::InputError;
+use crate::files;
+use crate::finding::{Finding, Rule, Severity};
+use crate::text::list;
+
+/// The file that `data update` writes. It lies beneath the user's own.
+pub const UPDATES: &str = "updates.toml";
+
+/// Rancher and its distributions release every month, so by then a plan misses several releases.
+const FRESH_FOR_DAYS: i64 = 90;
+
+#[derive(Debug)]
+pub(super) struct Overlay {
+    files: Vec<String>,
+    beneath: Box<Catalog>,
+}
+
+/// The TOML files of some folders, each with its text, the lowest first.
+pub fn read_layers(folders: &[impl AsRef<Path>]) -> Result<Vec<(String, String)>, InputError> {
+    let mut paths: Vec<PathBuf> = Vec::new();
+    for folder in folders.iter().map(AsRef::as_ref) {
+        let unreadable =
+            |error| InputError::new(format!("cannot be read as a folder: {error}")).origin(folder.display());
+        let mut own: Vec<PathBuf> =
+            fs::read_dir(folder).and_then(|it| it.map(|entry| Ok(entry?.path())).collect()).map_err(unreadable)?;
+        own.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+        own.sort();
+        paths.extend(own);
+    }
+    paths.sort_by_key(|path| !path.ends_with(UPDATES));
+    paths.iter().map(|path| Ok((path.display().to_string(), files::read(path)?))).collect()
+}
+
+impl Catalog {
+    /// Loads the built-in catalog, with the TOML files of these folders laid over it in the order of their names.
+    pub fn with_overlays(folders: &[impl AsRef<Path>]) -> Result<Self, InputError> {
+        let catalog = Self::layered(&read_layers(folders)?)?;
+        if catalog.overlay.is_some() { catalog.require_sound().map(|()| catalog) } else { Ok(catalog) }
+    }
+
+    pub(crate) fn layered(layers: &[(String, String)]) -> Result<Self, InputError> {
+        if layers.is_empty() {
+            return Ok(Self::embedded());
+        }
+        let mut rows = Rows::of(Self::FILES)?;
+        layers.iter().try_for_each(|(name, text)| rows.lay(text).map_err(|error| error.origin(name)))?;
+        let overlay = Overlay {
+            files: layers.iter().map(|(name, _)| name.clone()).collect(),
+            beneath: Box::new(Self::embedded()),
+        };
+        Ok(Self { overlay: Some(overlay), ..Self::of(rows.into_tables()?)? })
+    }
+
+    pub(crate) fn require_sound(&self) -> Result<(), InputError> {
+        let faults = self.faults();
+        let Some(first) = faults.first() else { return Ok(()) };
+        let more = if faults.len() > 1 { format!(" (and {} more)", faults.len() - 1) } else { String::new() };
+        let error = InputError::new(format!("{first}{more}"));
+        Err(if self.overlay_files().is_empty() { error } else { error.origin(list(self.overlay_files(), "or")) })
+    }
+
+    pub(crate) fn overlay_files(&self) -> &[String] {
+        self.overlay.as_ref().map_or(&[], |overlay| &overlay.files)
+    }
+
+    /// What a result has to say of the catalog. `differs` tells whether another catalog would give another result.
+    pub(crate) fn caveats(&self, as_of: NaiveDate, differs: impl FnOnce(&Self) -> bool) -> Vec<Finding> {
+        let stale = ((as_of - self.date).num_days() > FRESH_FOR_DAYS).then(|| {
+            let text = format!(
+                "The catalog dates from {}, {}, and lacks the releases since. Run `ranchpath data update`, or upgrade ranchpath.",
+                self.date,
+                relative(self.date, as_of)
+            );
+            Finding::new(Severity::Warning, Rule::StaleCatalog, text)
+        });
+        let overlaid =
+            self.overlay.as_ref().filter(|overlay| differs(&overlay.beneath)).map(|Overlay { files, .. }| {
+                let names =
+                    files.iter().filter_map(|file| Path::new(file).file_name()).map(|name| name.to_string_lossy());
+                let text = format!(
+                    "This rests on your own data, in {}. The built-in catalog gives another result.",
+                    list(names, "or")
+                );
+                Finding::new(Severity::Warning, Rule::Overlay, text)
+            });
+        stale.into_iter().chain(overlaid).collect()
+    }
+}

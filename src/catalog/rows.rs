@@ -1,0 +1,218 @@
+//! The catalog's rows before they are typed, which is where one file is laid over another.
+
+use std::collections::{BTreeMap, HashMap};
+
+use toml::{Table, Value};
+
+use super::{FORMAT, Tables};
+use crate::error::InputError;
+use crate::text::{is_disruptive, join, quoted};
+use crate::version::Version;
+
+/// The fields by which each table's rows are told apart.
+const KEYS: [(&str, &[&str]); 27] = [
+    ("addon_lines", &["addon", "line"]),
+    ("addons", &["name"]),
+    ("api_removals", &["api_version", "kind"]),
+    ("cloud_minors", &["provider", "minor"]),
+    ("cloud_prices", &["provider"]),
+    ("clouds", &["provider"]),
+    ("companions", &["line"]),
+    ("dead_ends", &["distribution"]),
+    ("distribution_ends", &["distribution", "windows"]),
+    ("distribution_lines", &["distribution", "minor"]),
+    ("etcd_stops", &["before"]),
+    ("feeds", &["name"]),
+    ("gates", &["id"]),
+    ("harvester_releases", &["version"]),
+    ("kubernetes", &["minor"]),
+    ("promotion_rules", &["id"]),
+    ("quirks", &["id", "at"]),
+    ("rancher_lines", &["line"]),
+    ("rancher_releases", &["version"]),
+    ("ranges", &["rancher", "role", "distributions"]),
+    ("releases", &["version"]),
+    ("rke_binaries", &["kubernetes"]),
+    ("rules", &["id"]),
+    ("skews", &["distributions", "kubernetes"]),
+    ("windows_images", &["host", "image"]),
+    ("windows_releases", &["release"]),
+    ("windows_support", &["distribution", "windows", "rancher", "cni"]),
+];
+
+/// The tables whose rows can overlap without having the same key.
+const LAYERED: [&str; 2] = ["ranges", "skews"];
+const UNSOURCED: [&str; 2] = ["addons", "feeds"];
+
+/// The value that takes a field away.
+pub const NOTHING: &str = "";
+
+#[derive(Default)]
+pub struct Rows {
+    /// All that is not a table of rows.
+    head: Table,
+    tables: BTreeMap<String, Vec<Table>>,
+    places: HashMap<(String, String), usize>,
+    layers: i64,
+}
+
+pub fn key_fields(table: &str) -> &'static [&'static str] {
+    KEYS.iter().find(|(name, _)| *name == table).map_or(&[], |(_, fields)| fields)
+}
+
+/// A row's key, in one spelling: `eks 1.34`.
+pub fn key_of(table: &str, row: &Table) -> String {
+    fn word(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.parse::<Version>().map_or(text.to_lowercase(), |it| it.to_string()),
+            Value::Array(values) => join(values.iter().map(word), ","),
+            Value::Boolean(false) => String::new(),
+            other => other.to_string(),
+        }
+    }
+    join(key_fields(table).iter().filter_map(|&field| row.get(field)).map(word).filter(|it| !it.is_empty()), " ")
+}
+
+fn parse(text: &str) -> Result<Table, InputError> {
+    let mut file: Table =
+        toml::from_str(text).map_err(|it| InputError::new(it.message()).at(text, it.span().map(|it| it.start)))?;
+    match file.remove("format").and_then(|it| it.as_integer()) {
+        Some(format) if format == i64::from(FORMAT) => Ok(file),
+        Some(newer) if newer > i64::from(FORMAT) => {
+            Err(InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath"))
+        }
+        _ => Err(InputError::new(format!("it must start with `format = {FORMAT}`"))),
+    }
+}
+
+/// The value with its dates in quotes, unless a text in it could act on a terminal.
+fn plain(value: Value) -> Result<Value, InputError> {
+    match value {
+        Value::Datetime(date) => Ok(date.to_string().into()),
+        Value::Float(number) => {
+            Err(InputError::new(format!("TOML reads a version without quotes as a number, here {number}"))
+                .help("put it in quotes"))
+        }
+        Value::String(text) if text.contains(is_disruptive) => {
+            Err(InputError::new(format!("{} holds a control character", quoted(&text))))
+        }
+        Value::Array(values) => values.into_iter().map(plain).collect::<Result<_, _>>().map(Value::Array),
+        Value::Table(table) => {
+            table.into_iter().map(|(key, it)| Ok((key, plain(it)?))).collect::<Result<_, _>>().map(Value::Table)
+        }
+        other => Ok(other),
+    }
+}
+
+fn typed(fields: impl IntoIterator<Item = (String, Value)>) -> Result<Tables, InputError> {
+    Table::from_iter(fields).try_into().map_err(|error: toml::de::Error| InputError::new(error.message().trim()))
+}
+
+impl Rows {
+    /// The rows of files that have no key in common.
+    pub fn of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, InputError> {
+        let mut rows = Self::default();
+        for (name, text) in files {
+            for (table, value) in parse(text).map_err(|error| error.origin(name))? {
+                match value {
+                    Value::Array(values) => {
+                        values.into_iter().filter_map(into_table).for_each(|row| rows.put(&table, row))
+                    }
+                    other => drop(rows.head.insert(table, other)),
+                }
+            }
+        }
+        Ok(rows)
+    }
+
+    pub fn get(&self, table: &str, key: &str) -> Option<&Table> {
+        self.tables.get(table)?.get(*self.places.get(&(table.into(), key.into()))?)
+    }
+
+    fn put(&mut self, table: &str, row: Table) {
+        let rows = self.tables.entry(table.into()).or_default();
+        let place = *self.places.entry((table.into(), key_of(table, &row))).or_insert(rows.len());
+        match rows.get_mut(place) {
+            Some(old) => *old = row,
+            None => rows.push(row),
+        }
+    }
+
+    /// Lays a file over the rows, field by field. One that `data update` wrote on an older catalog only fills gaps.
+    pub fn lay(&mut self, text: &str) -> Result<(), InputError> {
+        let mut file = parse(text)?;
+        let refreshed = file.remove("refreshed").map(plain).transpose()?;
+        let yields = refreshed.as_ref().is_some_and(|day| day.as_str() < self.head.get("date").and_then(Value::as_str));
+        self.layers += 1;
+        let layer = if refreshed.is_some() { -self.layers } else { self.layers };
+        for (name, value) in file {
+            match plain(value).map_err(|error| within(&name, error))? {
+                Value::Array(rows) if !key_fields(&name).is_empty() => {
+                    let mut keys = Vec::new();
+                    for row in rows {
+                        let row = into_table(row)
+                            .ok_or_else(|| InputError::new(format!("`{name}` holds something other than rows")))?;
+                        keys.push(key_of(&name, &row));
+                        let key = &keys[keys.len() - 1];
+                        self.lay_row(&name, key, row, layer, yields)
+                            .map_err(|error| within(&format!("{name}, {key}"), error))?;
+                    }
+                    keys.sort();
+                    if let Some([key, _]) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
+                        return Err(InputError::new(format!("{name}, {key}: it is there twice")));
+                    }
+                }
+                other => self.lay_head(name, other)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn lay_head(&mut self, name: String, value: Value) -> Result<(), InputError> {
+        let (new, old) = (typed([(name.clone(), value.clone())])?, typed(self.head.clone())?);
+        match (value, self.head.get_mut(&name)) {
+            (Value::Table(sources), Some(Value::Table(known))) => known.extend(sources),
+            (value, _) if new.date > old.date || new.listings_through > old.listings_through => {
+                drop(self.head.insert(name, value))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn lay_row(&mut self, table: &str, key: &str, row: Table, layer: i64, yields: bool) -> Result<(), InputError> {
+        let has_basis = row.contains_key("source") && row.contains_key("confidence");
+        if !has_basis && !UNSOURCED.contains(&table) {
+            return Err(InputError::new("a row needs a `source` and a `confidence` of its own"));
+        }
+        let mut merged = self.get(table, key).cloned().unwrap_or_default();
+        for (field, value) in row {
+            if yields && merged.contains_key(&field) {
+                continue;
+            }
+            if value.as_str() == Some(NOTHING) {
+                merged.remove(&field)
+            } else {
+                merged.insert(field, value)
+            };
+        }
+        if LAYERED.contains(&table) {
+            merged.insert("layer".into(), layer.into());
+        }
+        typed([(table.into(), vec![merged.clone()].into())])?;
+        self.put(table, merged);
+        Ok(())
+    }
+
+    pub(super) fn into_tables(self) -> Result<Tables, InputError> {
+        typed(self.head.into_iter().chain(self.tables.into_iter().map(|(name, rows)| (name, rows.into()))))
+    }
+}
+
+fn into_table(value: Value) -> Option<Table> {
+    if let Value::Table(table) = value { Some(table) } else { None }
+}
+
+fn within(place: &str, error: InputError) -> InputError {
+    InputError { cause: format!("{place}: {}", error.cause), ..error }
+}

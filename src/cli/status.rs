@@ -1,0 +1,50 @@
+//! `ranchpath status`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::output::Output;
+use super::{Answer, AsOf, Failure, in_input, read_estate};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::lifecycle::status;
+use crate::report;
+
+#[derive(Args)]
+#[command(after_help = "\
+It also takes --format ics. The exit status is 1 if something is out of standard support.
+
+Examples:
+  ranchpath status estate.toml
+  ranchpath status estate.toml --within 90
+  ranchpath status estate.toml -o deadlines.ics")]
+pub struct Arguments {
+    /// An estate file, or - for standard input
+    estate: PathBuf,
+    /// Also fail for what leaves standard support within this many days
+    #[arg(long, value_name = "DAYS", default_value_t = 0)]
+    within: u16,
+    #[command(flatten)]
+    as_of: AsOf,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(
+    Arguments { estate: path, within, as_of, output }: &Arguments,
+    catalog: &Catalog,
+) -> Result<Answer, Failure> {
+    let format = (!output.asks_for("ics")).then(|| output.format()).transpose()?;
+    let estate = read_estate(path, catalog)?;
+    if estate.is_empty() {
+        return Err(in_input(InputError::new("there is no Rancher and no cluster").help("add one"), path).into());
+    }
+    let status = status(catalog, &estate, as_of.day()?, *within);
+    let result = match format {
+        Some(format) => report::status::render(&status, format, output.prose_layout(false)),
+        None => report::status::calendar(&status),
+    };
+    output.deliver(&result, [path])?;
+    Ok(if status.holds { Answer::Done } else { Answer::No })
+}

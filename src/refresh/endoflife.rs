@@ -1,0 +1,181 @@
+//! The API of endoflife.date, version 1. Its flags are as of the day it was built, so only its dates are read.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::Deserialize;
+
+use super::fact::{Batch, Fact, Feed, Force};
+use super::fetch::{Document, Layout};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::finding::Confidence;
+use crate::json;
+use crate::text::quoted;
+use crate::version::{Distribution, Minor, Span, Version, WindowsRelease};
+
+pub const ADDRESS: &str = "https://endoflife.date/api/v1/products";
+pub const LAYOUT: Layout = Layout { files: &[".json"], only: None };
+pub const PRODUCTS: [&str; 14] = [
+    "kubernetes",
+    "rancher",
+    "amazon-eks",
+    "azure-kubernetes-service",
+    "google-kubernetes-engine",
+    "windows-server",
+    "argo-cd",
+    "calico",
+    "cert-manager",
+    "cilium",
+    "istio",
+    "keda",
+    "kyverno",
+    "longhorn",
+];
+const FEED: Feed =
+    Feed { name: "endoflife", source: "endoflife-api", title: "endoflife.date", url: "https://endoflife.date" };
+
+#[derive(Deserialize)]
+struct Answer {
+    #[serde(default)]
+    generated_at: String,
+    result: Product,
+}
+
+#[derive(Deserialize)]
+struct Product {
+    name: String,
+    releases: Vec<Cycle>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cycle {
+    name: String,
+    release_date: Option<NaiveDate>,
+    /// The end of active support.
+    eoas_from: Option<NaiveDate>,
+    eol_from: Option<NaiveDate>,
+    /// The end of extended support.
+    eoes_from: Option<NaiveDate>,
+    latest: Option<Latest>,
+    custom: Option<BTreeMap<String, serde_json::Value>>,
+}
+
+#[derive(Deserialize)]
+struct Latest {
+    name: String,
+}
+
+fn parse(document: &Document) -> Result<Answer, InputError> {
+    json::documents(&document.text)?.pop().ok_or_else(|| InputError::new("it is empty"))
+}
+
+pub fn is_of_kubernetes(document: &Document) -> bool {
+    parse(document).is_ok_and(|answer| answer.result.name == PRODUCTS[0])
+}
+
+pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<Batch, InputError> {
+    let Answer { generated_at, result: Product { name, releases } } = parse(document)?;
+    if releases.is_empty() {
+        return Err(InputError::new("it lists no release"));
+    }
+    let mut batch = Batch::new(&FEED, Confidence::Secondary, super::day_of(&generated_at, today));
+    let day = batch.day.unwrap_or(today);
+    for cycle in releases.iter().filter(|cycle| cycle.release_date.is_some_and(|released| released <= day)) {
+        batch.facts.extend(match (name.as_str(), cycle.name.parse::<Minor>()) {
+            ("windows-server", _) => cycle.of_windows(catalog),
+            (_, Err(_)) => None,
+            ("kubernetes", Ok(minor)) => Some(cycle.of_kubernetes(minor)),
+            ("rancher", Ok(line)) => catalog.rancher_line(line).map(|_| cycle.of_rancher(line)),
+            ("amazon-eks", Ok(minor)) => cycle.of_cloud(catalog, Distribution::Eks, minor),
+            ("azure-kubernetes-service", Ok(minor)) => cycle.of_cloud(catalog, Distribution::Aks, minor),
+            ("google-kubernetes-engine", Ok(minor)) => cycle.of_cloud(catalog, Distribution::Gke, minor),
+            (addon, Ok(line)) if catalog.addon(addon).is_some() => cycle.of_addon(catalog, addon, line),
+            _ => return Err(InputError::new(format!("the catalog has no product {}", quoted(&name)))),
+        });
+    }
+    Ok(batch)
+}
+
+impl Cycle {
+    fn of_kubernetes(&self, minor: Minor) -> Fact {
+        let patch = self.latest.as_ref().and_then(|it| it.name.parse::<Version>().ok());
+        Fact::about("kubernetes", [("minor", minor.to_string())])
+            .says("released", self.release_date)
+            .says("active_end", self.eoas_from)
+            .says("eol", self.eol_from)
+            .if_new("latest_patch", patch)
+            .lifts("planned", true)
+    }
+
+    /// Until SUSE has published a line's dates, its date there is that of its first tag.
+    fn of_rancher(&self, line: Minor) -> Fact {
+        Fact::about("rancher_lines", [("line", line.to_string())])
+            .says("ga", self.eol_from.and(self.release_date))
+            .says("maintenance_end", self.eoas_from)
+            .says("eol", self.eol_from)
+    }
+
+    fn of_cloud(&self, catalog: &Catalog, provider: Distribution, minor: Minor) -> Option<Fact> {
+        catalog.kubernetes(minor)?;
+        let fact = Fact::about("cloud_minors", [("provider", provider.key().into()), ("minor", minor.to_string())]);
+        Some(
+            fact.says("available", self.release_date)
+                .says("standard_end", self.eol_from)
+                .says("extended_end", self.eoes_from)
+                .lifts("planned", true),
+        )
+    }
+
+    /// Releases from before containers are passed over. Only a long-term one has extended support.
+    fn of_windows(&self, catalog: &Catalog) -> Option<Fact> {
+        let (name, channel) = self.name.split_once('-').unwrap_or((&self.name, "ltsc"));
+        let release: WindowsRelease = name.parse().ok().filter(|_| ["ltsc", "sac", "ac"].contains(&channel))?;
+        let build: i64 = self.latest.as_ref()?.name.strip_prefix("10.0.")?.split('.').next()?.parse().ok()?;
+        let (mainstream_end, extended_end) = match channel {
+            "ltsc" => (self.eoas_from?, self.eol_from?.to_string()),
+            _ => (self.eol_from?, "none".into()),
+        };
+        let is_newest = catalog.tables.windows_releases.iter().all(|it| i64::from(it.build) < build);
+        let fact = Fact::about("windows_releases", [("release", release.to_string())])
+            .if_new("channel", Some(channel.to_uppercase()))
+            .with(Force::IfNew, "build", Some(build))
+            .says("released", self.release_date)
+            .says("mainstream_end", Some(mainstream_end))
+            .says("extended_end", Some(extended_end));
+        (is_newest || catalog.windows_server(&release).is_some()).then_some(fact)
+    }
+
+    /// A new line is installed as the one before it was.
+    fn of_addon(&self, catalog: &Catalog, addon: &str, line: Minor) -> Option<Fact> {
+        let before = catalog.addon_lines(addon).iter().rfind(|row| row.line <= line)?;
+        let range = self
+            .custom
+            .iter()
+            .flatten()
+            .find(|(field, _)| field.starts_with("supportedK"))
+            .and_then(|(_, it)| span(it.as_str()?));
+        let fact = Fact::about("addon_lines", [("addon", addon.into()), ("line", line.to_string())])
+            .says("released", self.release_date)
+            .says("eol", self.eol_from)
+            .says("kubernetes", range.filter(|it| before.line != line || before.kubernetes.as_ref() != Some(it)))
+            .if_new("skipping", Some(before.skipping))
+            .if_new("chart", before.chart.as_ref())
+            .if_new("repository", before.repository.as_ref())
+            .if_new("image", before.image.as_ref());
+        Some(fact)
+    }
+}
+
+/// `1.32 - 1.36`, `1.16+` or `1.23.3 - 1.25`, as minors.
+fn span(text: &str) -> Option<Span> {
+    let minor = |text: &str| text.parse::<Version>().ok().map(|it| Version::from(it.minor()));
+    match (text.split_once('-'), text.trim().strip_suffix('+')) {
+        (Some((first, last)), _) => {
+            Some(Span { first: Some(minor(first)?), last: Some(minor(last)?) }).filter(Span::is_in_order)
+        }
+        (_, Some(first)) => Some(Span { first: Some(minor(first)?), last: None }),
+        _ => None,
+    }
+}

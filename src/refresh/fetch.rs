@@ -1,0 +1,158 @@
+//! Gets a source's documents, from an address or from files. Nothing else in the program opens a connection.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use flate2::read::GzDecoder;
+use ureq::Agent;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::Refusal;
+use crate::error::InputError;
+use crate::files;
+
+/// Many times the size of Rancher's metadata, which is the largest.
+const LARGEST_MIB: u64 = 64;
+
+#[derive(Debug, Clone)]
+pub enum Origin {
+    Address(String),
+    Path(PathBuf),
+}
+
+impl From<&str> for Origin {
+    fn from(text: &str) -> Self {
+        let is_address = ["http://", "https://"].iter().any(|scheme| text.to_lowercase().starts_with(scheme));
+        if is_address { Self::Address(text.into()) } else { Self::Path(text.into()) }
+    }
+}
+
+/// How a source lays its documents out.
+pub struct Layout {
+    /// The ends of their names in a folder, or in the folders inside it.
+    pub files: &'static [&'static str],
+    /// The document under an address that has only one.
+    pub only: Option<&'static str>,
+}
+
+pub struct Document {
+    /// Its path, or its address without credentials.
+    pub name: String,
+    pub text: String,
+    pub is_remote: bool,
+}
+
+impl Document {
+    pub fn refuse(&self, error: InputError) -> Refusal {
+        let error = match self.text.trim_start().starts_with('<') {
+            true => InputError::new("this is a web page, and not the data")
+                .help("check the address, and whether a proxy wants a login"),
+            false => error,
+        };
+        if self.is_remote { Refusal::Network(error.origin(&self.name)) } else { error.origin(&self.name).into() }
+    }
+}
+
+pub struct Fetcher<'f> {
+    pub limit: Duration,
+    pub progress: &'f dyn Fn(&str),
+}
+
+impl Fetcher<'_> {
+    /// `wanted` are the documents to ask for, if `origin` is the address that they are under.
+    pub fn read(
+        &self,
+        origin: &Origin,
+        layout: &Layout,
+        wanted: impl IntoIterator<Item = String>,
+    ) -> Result<Vec<Document>, Refusal> {
+        match origin {
+            Origin::Path(path) if path.is_dir() => {
+                let mut paths =
+                    files_under(path, 1).map_err(|error| files::unreadable(error).origin(path.display()))?;
+                paths.retain(|path| layout.files.iter().any(|end| path.to_string_lossy().ends_with(end)));
+                paths.sort();
+                if paths.is_empty() {
+                    return Err(InputError::new(format!(
+                        "it has no file whose name ends in {}",
+                        layout.files.join(" or ")
+                    ))
+                    .origin(path.display())
+                    .into());
+                }
+                paths.iter().map(|path| Ok(self.file(path)?)).collect()
+            }
+            Origin::Path(path) => Ok(vec![self.file(path)?]),
+            Origin::Address(url) => {
+                let wanted: Vec<String> = wanted.into_iter().chain(layout.only.map(Into::into)).collect();
+                let path = url.split('?').next().unwrap_or(url).trim_end_matches('/');
+                let is_document = [".json", ".yaml", ".yml", ".gz"].iter().any(|end| path.ends_with(end))
+                    || wanted.iter().any(|name| path.ends_with(&format!("/{name}")));
+                let urls = if is_document {
+                    vec![url.clone()]
+                } else {
+                    wanted.iter().map(|name| format!("{path}/{name}")).collect()
+                };
+                urls.iter().map(|url| self.download(url).map_err(Refusal::Network)).collect()
+            }
+        }
+    }
+
+    fn file(&self, path: &Path) -> Result<Document, InputError> {
+        let name = path.display().to_string();
+        (self.progress)(&name);
+        let text = File::open(path).map_err(files::unreadable).and_then(|file| decode(&name, file));
+        Ok(Document { text: text.map_err(|error| error.origin(&name))?, name, is_remote: false })
+    }
+
+    fn download(&self, url: &str) -> Result<Document, InputError> {
+        let name = without_credentials(url);
+        (self.progress)(&name);
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
+        let config = Agent::config_builder().tls_config(tls.build()).timeout_global(Some(self.limit));
+        let agent = config
+            .https_only(url.starts_with("https"))
+            .user_agent(concat!("ranchpath/", env!("CARGO_PKG_VERSION")))
+            .build()
+            .new_agent();
+        let explain = |error| match error {
+            ureq::Error::StatusCode(status) => InputError::new(format!("the server answered with status {status}")),
+            ureq::Error::Timeout(_) => {
+                InputError::new(format!("no answer within {} s", self.limit.as_secs())).help("raise --timeout")
+            }
+            ureq::Error::BadUri(_) | ureq::Error::RequireHttpsOnly(_) => {
+                InputError::new("this address, or one that it leads to, cannot be used")
+            }
+            other => InputError::new(format!("cannot be reached: {other}"))
+                .help("set HTTPS_PROXY, or give a mirror or files"),
+        };
+        let text =
+            agent.get(url).call().map_err(explain).and_then(|answer| decode(&name, answer.into_body().into_reader()));
+        Ok(Document { text: text.map_err(|error| error.origin(&name))?, name, is_remote: true })
+    }
+}
+
+fn decode(name: &str, bytes: impl io::Read) -> Result<String, InputError> {
+    if name.ends_with(".gz") {
+        files::read_within(LARGEST_MIB, GzDecoder::new(bytes))
+    } else {
+        files::read_within(LARGEST_MIB, bytes)
+    }
+}
+
+fn files_under(folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        found.extend(if path.is_dir() && depth > 0 { files_under(&path, depth - 1)? } else { vec![path] });
+    }
+    Ok(found)
+}
+
+fn without_credentials(url: &str) -> String {
+    let (scheme, rest) = url.split('?').next().unwrap_or(url).split_once("://").unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or_default())
+}

@@ -1,0 +1,125 @@
+//! The index of Rancher's Helm repository: which releases there are, and what Kubernetes each chart installs on.
+
+use chrono::NaiveDate;
+use semver::VersionReq;
+use serde::Deserialize;
+
+use super::fact::{Batch, Fact, Feed, Force};
+use super::fetch::{Document, Layout};
+use crate::catalog::{Catalog, Edition, Range};
+use crate::error::InputError;
+use crate::estate::rancher_version;
+use crate::finding::Confidence;
+use crate::version::{Stage, Version};
+use crate::yaml;
+
+pub const ADDRESS: &str = "https://releases.rancher.com/server-charts/latest/index.yaml";
+pub const LAYOUT: Layout = Layout { files: &["index.yaml"], only: Some("index.yaml") };
+const FEED: Feed =
+    Feed { name: "helm-index", source: "rancher-helm-index", title: "Rancher's Helm index", url: ADDRESS };
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Index {
+    entries: Entries,
+    generated: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entries {
+    rancher: Vec<Chart>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Chart {
+    version: String,
+    kube_version: Option<String>,
+    /// When it was indexed, which can be long after its release.
+    created: String,
+}
+
+pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<Batch, InputError> {
+    let index: Index = yaml::documents(&document.text)?.pop().unwrap_or_default();
+    let day = |time: &str| super::day_of(time, today);
+    let is_release = |version: &Version| *version.stage() == Stage::Released && version.patch().is_some();
+    let charts = index
+        .entries
+        .rancher
+        .iter()
+        .filter_map(|chart| Some((rancher_version(&chart.version).ok().filter(is_release)?, chart)));
+    let mut charts: Vec<(Version, &Chart)> = charts.collect();
+    charts.sort_by(|a, b| a.0.cmp(&b.0));
+    charts.dedup_by(|a, b| a.0 == b.0);
+    if charts.is_empty() {
+        return Err(InputError::new("it lists no release of the chart `rancher`"));
+    }
+    let is_primes = charts
+        .iter()
+        .any(|(version, _)| catalog.rancher_release(version).is_some_and(|it| !it.is_for(Edition::Community)));
+    let mut batch = Batch::new(&FEED, Confidence::Primary, day(&index.generated));
+    if is_primes {
+        batch
+            .notes
+            .push("The index has releases that are for Prime only, so its new ones are taken to be so too.".into());
+    }
+    let mut new_line = None;
+    for (version, chart) in &charts {
+        let (known, line) = (catalog.rancher_release(version), version.minor());
+        let seen = known.and_then(|it| it.date()).map(|it| it.day).or(day(&chart.created)).unwrap_or(today);
+        if catalog.rancher_line(line).is_none() && new_line.replace(line) != Some(line) {
+            let first = catalog.rancher_releases(line).first().and_then(|it| it.date()).map_or(seen, |it| it.day);
+            batch
+                .facts
+                .push(Fact::about("rancher_lines", [("line", line.to_string())]).if_new("first_release", Some(first)));
+        }
+        let before = catalog.rancher_releases(line).iter().rfind(|it| it.version < *version).map(|it| &it.version);
+        let ranges: Vec<&Range> =
+            catalog.tables.ranges.iter().filter(|it| before.is_some_and(|own| it.rancher.contains(own))).collect();
+        let is_covered = catalog.tables.ranges.iter().any(|it| it.rancher.contains(version));
+        let needs_range =
+            known.is_none() && !is_covered && catalog.tables.ranges.iter().any(|it| it.rancher.ends_before(version));
+        let constraint =
+            constraint(chart).filter(|it| catalog.chart_constraint(version).is_none_or(|(own, _)| own != it));
+        batch.facts.push(
+            Fact::about("rancher_releases", [("version", version.to_string())])
+                .if_new("seen", Some(seen))
+                .says(
+                    "editions",
+                    (is_primes && known.is_none_or(|it| it.unconfirmed && it.editions.is_none()))
+                        .then_some("prime-only"),
+                )
+                .says(
+                    "chart",
+                    constraint.filter(|it| *it != VersionReq::STAR || catalog.chart_constraint(version).is_some()),
+                )
+                .if_new(
+                    "avoid",
+                    (needs_range && ranges.is_empty()).then_some("the Kubernetes that it supports is not known"),
+                )
+                .lifts("unconfirmed", true),
+        );
+        batch.facts.extend(ranges.iter().filter(|_| needs_range).map(|range| unchanged(range, version)));
+    }
+    Ok(batch)
+}
+
+/// Helm joins bounds with a space. One with `||` cannot be held, and is left as it was.
+fn constraint(chart: &Chart) -> Option<VersionReq> {
+    let text = chart.kube_version.as_deref().unwrap_or("*").trim().replace(',', " ");
+    text.replace(" <", ", <").replace(" >", ", >").replace('v', "").parse().ok()
+}
+
+/// No feed has the support matrix, and a line's range seldom changes after its first patches.
+fn unchanged(range: &Range, version: &Version) -> Fact {
+    let names: Vec<&str> = range.distributions.iter().map(|it| it.key()).collect();
+    let fact = Fact::about("ranges", [("rancher", version.to_string()), ("role", range.role.to_string())])
+        .with(Force::IfNew, "distributions", Some(names).filter(|it| !it.is_empty()))
+        .if_new("kubernetes", range.kubernetes.as_ref())
+        .if_new("status", Some(range.status))
+        .if_new("experimental", range.experimental)
+        .with(Force::IfNew, "imported_only", range.imported_only.then_some(true))
+        .if_new("note", Some("Assumed unchanged since the patch before."));
+    Fact { is_inferred: true, ..fact }
+}

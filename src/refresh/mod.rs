@@ -1,0 +1,85 @@
+//! Brings the catalog up to date from its public sources, or from copies of them. Each source has a file.
+
+mod endoflife;
+mod fact;
+mod fetch;
+mod helm_index;
+mod kdm;
+mod store;
+
+use chrono::NaiveDate;
+
+use self::fetch::Document;
+pub use self::fetch::{Fetcher, Origin};
+pub use self::store::{Report, Store};
+use crate::error::InputError;
+
+/// Where to read each source. One that has no origin is not read.
+pub struct Origins {
+    pub helm_index: Vec<Origin>,
+    pub endoflife: Vec<Origin>,
+    pub kdm: Vec<Origin>,
+}
+
+impl Origins {
+    pub fn public() -> Self {
+        let address = |url: &str| vec![Origin::Address(url.into())];
+        Self {
+            helm_index: address(helm_index::ADDRESS),
+            endoflife: address(endoflife::ADDRESS),
+            kdm: address(kdm::ADDRESS),
+        }
+    }
+}
+
+/// Why nothing was changed.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    /// A file that was named, or what the sources add up to, cannot be used.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// An address gave no usable answer.
+    #[error(transparent)]
+    Network(InputError),
+}
+
+/// Merges the sources into `store`, which writes nothing until it is told to. Each may need what the one before adds.
+pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: NaiveDate) -> Result<(), Refusal> {
+    let mut days = Vec::new();
+    for origin in &origins.helm_index {
+        for document in fetcher.read(origin, &helm_index::LAYOUT, [])? {
+            days.push(take(store, &document, |store| helm_index::read(&document, store.catalog(), today))?);
+        }
+    }
+    for origin in &origins.endoflife {
+        let mut documents = fetcher.read(origin, &endoflife::LAYOUT, endoflife::PRODUCTS.map(String::from))?;
+        // The clouds' minors have to be Kubernetes' own first.
+        documents.sort_by_key(|document| !endoflife::is_of_kubernetes(document));
+        for document in documents {
+            days.push(take(store, &document, |store| endoflife::read(&document, store.catalog(), today))?);
+        }
+    }
+    for origin in &origins.kdm {
+        for document in fetcher.read(origin, &kdm::LAYOUT, kdm::branches(store.catalog(), today))? {
+            take(store, &document, |store| kdm::read(&document, store.catalog(), today))?;
+        }
+    }
+    let is_whole = [&origins.helm_index, &origins.endoflife, &origins.kdm].iter().all(|it| !it.is_empty());
+    Ok(store.finish(days.into_iter().min().flatten().filter(|_| is_whole))?)
+}
+
+/// Gives back the day that the document is of, if it says.
+fn take(
+    store: &mut Store,
+    document: &Document,
+    read: impl FnOnce(&Store) -> Result<fact::Batch, InputError>,
+) -> Result<Option<NaiveDate>, Refusal> {
+    let batch = read(store).map_err(|error| document.refuse(error))?;
+    let day = batch.day;
+    store.merge(batch).map(|()| day).map_err(|error| document.refuse(error))
+}
+
+/// The day of a timestamp. A clock that is ahead cannot make the catalog newer than today.
+fn day_of(time: &str, today: NaiveDate) -> Option<NaiveDate> {
+    NaiveDate::parse_and_remainder(time, "%Y-%m-%d").ok().map(|(day, _)| day.min(today))
+}

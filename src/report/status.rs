@@ -1,0 +1,100 @@
+//! An estate's status as text, Markdown, JSON and a calendar.
+
+use chrono::{Days, NaiveDate};
+use ics::parameters::Value;
+use ics::properties::{Description, DtEnd, DtStart, Summary, Transp};
+use ics::{Event, ICalendar, escape_text};
+
+use super::markdown::{escape, in_cell, names};
+use super::outline::{self, Remark, Remarks};
+use super::text::Writer;
+use super::{Format, Layout, Page, Sources};
+use crate::date::relative;
+use crate::finding::{Rule, Severity};
+use crate::lifecycle::{Deadline, Standing, Status};
+use crate::text::{count, join, list, printable, some_of};
+
+const HEADINGS: [&str; 5] = ["What", "Support", "Until", "Next deadline", "Clusters"];
+const MOST_NAMES: usize = 4;
+
+pub fn render(status: &Status, format: Format, layout: Layout) -> String {
+    let remarks = Remarks::among(&status.findings);
+    // The table shows what is unknown.
+    let is_news = |it: &&Remark| !it.finding.is(Rule::EndOfLife) || it.finding.severity == Severity::Error;
+    let remarks: Vec<&Remark> = remarks.general().iter().filter(is_news).collect();
+    let dates = format!("as of {} (catalog of {})", status.as_of, status.catalog_date);
+    match format {
+        Format::Json => super::json(status),
+        Format::Text => {
+            let mut writer = Writer::new(layout);
+            writer.page.line(format!("Support {dates}"));
+            writer.wrapped("", &verdict(status));
+            let rows = status.items.iter().map(|item| cells(item, status.as_of, some_of(&item.clusters, MOST_NAMES)));
+            writer.table(&[HEADINGS.map(String::from)].into_iter().chain(rows).collect::<Vec<_>>());
+            writer.remarks(&remarks);
+            writer.finish()
+        }
+        Format::Markdown => {
+            let (mut page, mut sources) = (Page::default(), Sources::default());
+            page.line(format!("# Support {dates}"));
+            page.paragraph(format!("**{}**", verdict(status)));
+            page.paragraph(format!("| {} |\n|{}", HEADINGS.join(" | "), " --- |".repeat(HEADINGS.len())));
+            for item in &status.items {
+                let [cells @ .., _] = cells(item, status.as_of, String::new()).map(|cell| escape(&cell));
+                page.line(format!("| {} | {} |", cells.join(" | "), in_cell(&names(&item.clusters, usize::MAX))));
+            }
+            page.line("");
+            page.lines(remarks.iter().map(|remark| sources.item(remark)));
+            page.paragraph(sources.definitions());
+            page.0
+        }
+    }
+}
+
+fn verdict(status: &Status) -> String {
+    let horizon = if status.within == 0 {
+        String::new()
+    } else {
+        format!(", or will be within {}", count(status.within.into(), "day"))
+    };
+    match status.holds {
+        true => format!("Nothing is known to be out of standard support{}.", horizon.replace("will be", "to be so")),
+        false => format!("Something is out of standard support{horizon}."),
+    }
+}
+
+fn cells(item: &Standing, as_of: NaiveDate, clusters: String) -> [String; HEADINGS.len()] {
+    let next = |next: &Deadline| format!("{} {}, {}", next.when(), next.kind, relative(next.date, as_of));
+    let until = item.end().map_or("unknown".into(), |end| end.to_string());
+    [item.name.clone(), item.support.to_string(), until, item.next.as_ref().map(next).unwrap_or_default(), clusters]
+}
+
+/// An event for each deadline that has not passed. Its id has no date, so a date that moves moves the event.
+pub fn calendar(status: &Status) -> String {
+    let mut calendar = ICalendar::new("2.0", "-//ranchpath//status//EN");
+    let day = |day: NaiveDate| day.format("%Y%m%d").to_string();
+    for item in &status.items {
+        for deadline in item.deadlines.iter().filter(|deadline| deadline.date >= status.as_of) {
+            let title = format!("{}: {}", item.name, deadline.kind);
+            let id = title.to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-");
+            let mut event = Event::new(format!("{id}@ranchpath"), format!("{}T000000Z", day(status.as_of)));
+            let (mut start, mut end) =
+                (DtStart::new(day(deadline.date)), DtEnd::new(day(deadline.date + Days::new(1))));
+            start.add(Value::DATE);
+            end.add(Value::DATE);
+            event.push(start);
+            event.push(end);
+            event.push(Summary::new(escape_text(title)));
+            let lines = [
+                (!item.clusters.is_empty())
+                    .then(|| printable(&format!("Clusters: {}.", list(&item.clusters, "and"))).into_owned()),
+                deadline.month_only.then(|| "Only the month is known.".into()),
+                item.source.as_ref().map(|source| format!("Source: {source}{}", outline::doubt(item.confidence))),
+            ];
+            event.push(Description::new(escape_text(join(lines.iter().flatten(), "\n"))));
+            event.push(Transp::transparent());
+            calendar.add_event(event);
+        }
+    }
+    calendar.to_string()
+}

@@ -1,0 +1,214 @@
+//! The Calendar screen.
+
+mod axis;
+mod rows;
+
+use chrono::{Datelike, Months, NaiveDate};
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use self::axis::Axis;
+use self::rows::{Bar, Row};
+use crate::date::{self, relative};
+use crate::lifecycle::{Deadline, Support};
+use crate::matrix::Mark;
+use crate::tui::context::{Context, Stamp};
+use crate::tui::dialogs::Reader;
+use crate::tui::keys::Press::Char;
+use crate::tui::keys::{Binding, ENTER, LEFT, Motion, RIGHT, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Cursor, Lines};
+
+pub const NAME: &str = "Calendar";
+
+const LABEL: usize = 22;
+/// The days that the axis spans, from the closest view to the widest.
+const SPANS: [i64; 4] = [365, 730, 1_460, 3_650];
+const LEGEND: &str = " ━ supported  ╌ extended  · unknown  ▼ the date  ▽ today  ◆ next ";
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Move(i32),
+    NextDeadline,
+    Today,
+    Zoom(isize),
+    Describe,
+}
+
+const BINDINGS: &[Binding<Action>] = &[
+    bind(&[LEFT], Action::Move(-1), "earlier", "a month earlier"),
+    bind(&[RIGHT], Action::Move(1), "later", "a month later"),
+    bind(&[Char('[')], Action::Move(-12), "", "a year earlier"),
+    bind(&[Char(']')], Action::Move(12), "", "a year later"),
+    bind(&[Char('.')], Action::NextDeadline, "deadline", "past the next deadline"),
+    bind(&[Char('T')], Action::Today, "today", "back to today"),
+    bind(&[Char('+'), Char('=')], Action::Zoom(-1), "zoom", "fewer years"),
+    bind(&[Char('-')], Action::Zoom(1), "", "more years"),
+    bind(&[ENTER, Char('d')], Action::Describe, "", "the dates, with their source"),
+];
+
+pub struct Calendar {
+    rows: Vec<Row>,
+    /// The row with the next deadline, of the user's own if there are any.
+    next: Option<(usize, Deadline)>,
+    zoom: usize,
+    axis: Axis,
+    stamp: Stamp,
+    cursor: Cursor,
+    description: Lines,
+    chart_area: Rect,
+    description_area: Rect,
+}
+
+impl Default for Calendar {
+    fn default() -> Self {
+        let (rows, next, axis, stamp, description, chart_area, description_area) = Default::default();
+        Self { rows, next, zoom: 2, axis, stamp, cursor: Cursor::at(1), description, chart_area, description_area }
+    }
+}
+
+impl Calendar {
+    fn bar(&self, index: usize) -> Option<&Bar> {
+        if let Row::Bar(bar) = self.rows.get(index)? { Some(bar) } else { None }
+    }
+
+    fn list(&mut self, cx: &Context) {
+        let selected =
+            self.bar(self.cursor.index).map(|bar| (bar.period.name.clone(), bar.standing.clusters.is_empty()));
+        let (first, last) = (self.axis.day_at(0), self.axis.day_at(self.axis.columns));
+        self.rows.clear();
+        for (heading, mut bars) in rows::all(&cx.session, |start, end| start < last && first <= end) {
+            bars.retain(|bar| {
+                cx.passes_filter(|| format!("{heading} {} {}", bar.period.name, bar.standing.clusters.join(" ")))
+            });
+            self.rows.extend(bars.first().map(|_| Row::Heading(heading)));
+            self.rows.extend(bars.into_iter().map(|bar| Row::Bar(Box::new(bar))));
+        }
+        let bars = || (0..self.rows.len()).filter_map(|index| Some((index, self.bar(index)?)));
+        let deadlines = bars().filter_map(|(index, bar)| Some((!bar.is_own, index, bar.standing.next.clone()?)));
+        let next =
+            deadlines.min_by_key(|(is_others, _, next)| (*is_others, next.date)).map(|(_, index, next)| (index, next));
+        let same =
+            bars().find(|(_, bar)| selected == Some((bar.period.name.clone(), bar.standing.clusters.is_empty())));
+        (self.cursor.index, self.next) = (same.map_or(self.cursor.index, |(index, _)| index), next);
+    }
+
+    fn line(&self, index: usize) -> Line<'static> {
+        let label = match &self.rows[index] {
+            Row::Heading(text) => return Span::styled(text.clone(), theme::STRONG).into(),
+            Row::Bar(bar) => {
+                let mark = match bar.standing.support {
+                    _ if bar.period.start.is_some_and(|start| start.day > self.axis.day) => Mark::Planned,
+                    Support::Supported => Mark::Supported,
+                    Support::Extended => Mark::Extended,
+                    Support::Ended => Mark::Ended,
+                    Support::Unknown => Mark::Unknown,
+                };
+                let style = if bar.is_own { theme::ACCENT } else { theme::PLAIN };
+                [
+                    Span::styled(format!("{} ", mark.symbol()), theme::mark(Some(mark))),
+                    Span::styled(widgets::fit(&bar.period.name, LABEL - 3) + " ", style),
+                ]
+            }
+        };
+        let next = self.next.as_ref().filter(|(own, _)| *own == index).map(|(_, next)| next.date);
+        label.into_iter().chain(self.axis.draw(self.bar(index), next)).collect()
+    }
+
+    fn title(&self) -> String {
+        let next = self.next.as_ref().and_then(|(index, next)| Some((self.bar(*index)?, next)));
+        next.map_or("No deadline is known".into(), |(bar, next)| {
+            format!(
+                "Next: {}, {} {} ({})",
+                bar.period.name,
+                next.kind,
+                next.when().when(),
+                relative(next.date, self.axis.day)
+            )
+        })
+    }
+}
+
+fn go_to(day: Option<NaiveDate>, cx: &mut Context) {
+    day.filter(|day| date::YEARS.contains(&day.year())).into_iter().for_each(|day| cx.session.set_as_of(day));
+}
+
+impl Keyed for Calendar {
+    type Action = Action;
+
+    fn bindings(&self) -> &'static [Binding<Action>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Context) {
+        let day = cx.session.as_of();
+        match action {
+            Action::Move(months @ 0..) => go_to(day.checked_add_months(Months::new(months.unsigned_abs())), cx),
+            Action::Move(months) => go_to(day.checked_sub_months(Months::new(months.unsigned_abs())), cx),
+            Action::NextDeadline => go_to(self.next.as_ref().and_then(|(_, next)| next.date.succ_opt()), cx),
+            Action::Today => go_to(Some(cx.session.first_day), cx),
+            Action::Zoom(step) => self.zoom = self.zoom.saturating_add_signed(step).min(SPANS.len() - 1),
+            Action::Describe => {
+                let Some(bar) = self.bar(self.cursor.index) else { return };
+                let source = bar
+                    .standing
+                    .source
+                    .iter()
+                    .zip(bar.standing.confidence)
+                    .map(|(url, sure)| format!("{url} ({sure})"));
+                let texts: Vec<String> = bar.in_words(day).into_iter().chain(source).collect();
+                cx.open(Reader::new(&bar.period.name, move |width, _| {
+                    texts.iter().flat_map(|it| widgets::wrapped(it, theme::PLAIN, width)).collect()
+                }));
+            }
+        }
+    }
+}
+
+impl View for Calendar {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        [self.chart_area, self.description_area] =
+            area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]));
+        let inside = widgets::inside(self.chart_area);
+        let columns = (i64::from(inside.width) - LABEL as i64).max(1);
+        let (day, today) = (cx.session.as_of(), cx.session.first_day);
+        let axis = Axis { day, today, days_in_column: (SPANS[self.zoom] / columns).max(1), columns };
+        if (std::mem::replace(&mut self.axis, axis) != axis) | self.stamp.renew(cx) {
+            self.list(cx);
+        }
+        self.cursor.arrange(self.rows.len(), widgets::bottom(inside, usize::from(inside.height).saturating_sub(2)));
+        let text = self.bar(self.cursor.index).map(|bar| bar.in_words(day).join(" ")).unwrap_or_default();
+        self.description = widgets::wrapped(&text, theme::PLAIN, inside.width);
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        let pane = widgets::pane(self.title()).title_bottom(LEGEND).title_bottom(self.cursor.position());
+        frame.render_widget(pane, self.chart_area);
+        let ruler = self.axis.ruler().map(Line::from).to_vec();
+        frame.render_widget(
+            Paragraph::new(ruler),
+            widgets::indented(widgets::inside(self.chart_area), widgets::cells(LABEL)),
+        );
+        self.cursor.draw_rows(frame, |index| self.line(index));
+        self.cursor.highlight(frame);
+        let title = self.bar(self.cursor.index).map_or("Dates", |bar| &bar.period.name);
+        widgets::draw_text(frame, self.description_area, title, &self.description, "d");
+    }
+
+    fn step(&mut self, motion: Motion, cx: &mut Context) {
+        match motion {
+            Motion::Left => self.act(Action::Move(-1), cx),
+            Motion::Right => self.act(Action::Move(1), cx),
+            _ => self.cursor.step(motion),
+        }
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        if self.cursor.click(at) == Some(true) {
+            self.act(Action::Describe, cx);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! `ranchpath data update`, against a server of the test's own. Every document here is invented.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::process::Output;
+use std::sync::LazyLock;
+
+use ranchpath::Catalog;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::overlay::data;
+use crate::support::{json_of, plan, ranchpath, text};
+
+const TODAY: &str = "2030-01-10";
+
+/// As `helm repo index` writes it.
+const INDEX: &str = r#"apiVersion: v1
+entries:
+  rancher:
+  - {version: 2.17.0, created: "2030-01-03T10:00:00.5Z", kubeVersion: "< 1.40.0-0"}
+  - {version: 2.15.9-rc1, created: "2030-01-02T10:00:00Z"}
+  - {version: 2.15.8, created: "2030-01-02T10:00:00Z", kubeVersion: ">= 1.21.0-0 < 1.37.0-0", digest: 194137999e878294}
+  - {version: 2.14.3, created: "2030-01-01T10:00:00Z", kubeVersion: "< 1.36.0-0"}
+generated: "2030-01-09T00:00:00Z"
+"#;
+
+/// With an anchor that is defined twice, a merge key, a release candidate, and entries out of order.
+const CHANNELS: &str = "releases:
+  - version: v1.36.40+rke2r1
+    <<: &bounds {minChannelServerVersion: v2.15.3-alpha1, maxChannelServerVersion: v2.15.99}
+    serverArgs: &args {a: 1}
+  - {version: v1.36.41-rc1+rke2r1, <<: *bounds, serverArgs: &args {a: 2}}
+  - {version: v1.35.40+rke2r1, <<: *bounds}
+  - {version: v1.36.1+rke2r1, minChannelServerVersion: v2.16.0, maxChannelServerVersion: v2.16.99}
+";
+
+fn product(name: &str) -> Value {
+    let cycle = |name, released, eol| json!({ "name": name, "releaseDate": released, "isEol": false, "eolFrom": eol, "latest": null, "custom": null });
+    let releases = match name {
+        "rancher" => vec![cycle("2.15", "2026-08-30", "2031-02-28"), cycle("2.14", "2026-04-30", "2027-10-30")],
+        "kubernetes" => vec![cycle("1.39", "2029-04-01", "2030-06-28"), cycle("1.34", "2025-08-27", "2026-11-11")],
+        "amazon-eks" => vec![cycle("1.39", "2029-06-01", "2030-08-01")],
+        "keda" => vec![
+            json!({ "name": "2.40", "releaseDate": "2029-01-01", "custom": { "supportedKubernetesVersions": "1.37.3 - 1.39" } }),
+        ],
+        _ => vec![cycle("0.1", "2031-01-01", "2032-01-01")],
+    };
+    json!({ "generated_at": "2030-01-08T00:00:00+00:00", "result": { "name": name, "releases": releases } })
+}
+
+/// The first part of a path says how to answer.
+fn answer(path: &str, stream: &mut impl Write) -> std::io::Result<()> {
+    let (manner, rest) = path[1..].split_once('/').unwrap();
+    let releases = |version| json!({ "releases": [{ "version": version, "minChannelServerVersion": "v2.15.0", "serverArgs": {} }] });
+    let body = match (manner, rest) {
+        ("html", _) => "<!DOCTYPE html><p>Sign in".into(),
+        ("empty", "index.yaml") => "apiVersion: v1\nentries: {}".into(),
+        ("empty", _) => {
+            json!({ "result": { "name": "rancher", "releases": [] }, "rke2": { "releases": [] } }).to_string()
+        }
+        (_, "index.yaml") => INDEX.into(),
+        (_, "release-v2.15/data.json") => {
+            json!({ "rke2": releases("v1.36.40+rke2r1"), "k3s": releases("v1.36.40+k3s1") }).to_string()
+        }
+        _ if rest.ends_with("data.json") => json!({ "k3s": releases("v1.36.40+k3s1") }).to_string(),
+        _ => product(rest).to_string(),
+    };
+    match manner {
+        "404" | "500" => write!(stream, "HTTP/1.1 {manner} No\r\nContent-Length: 0\r\n\r\n"),
+        "moved" => write!(
+            stream,
+            "HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: /good/{rest}\r\nContent-Length: 0\r\n\r\n"
+        ),
+        "stall" => loop {
+            std::thread::park();
+        },
+        "cut" => write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len() + 9),
+        "huge" => write!(stream, "HTTP/1.0 200 OK\r\n\r\n")
+            .and_then(|()| (0..).try_for_each(|_: u32| stream.write_all(&[b' '; 1 << 16]))),
+        _ => write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len()),
+    }
+}
+
+static SERVER: LazyLock<String> = LazyLock::new(|| {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://user:secret@{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            std::thread::spawn(move || {
+                let head: Vec<String> =
+                    BufReader::new(&stream).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+                answer(head[0].split(' ').nth(1).unwrap(), &mut stream)
+            });
+        }
+    });
+    address
+});
+
+fn run(flags: &str) -> Output {
+    let output = ranchpath(&format!("data update --as-of {TODAY} --verbose {flags}"))
+        .env("NO_PROXY", "127.0.0.1")
+        .output()
+        .unwrap();
+    assert!(!text(&output.stderr).contains("secret"));
+    output
+}
+
+/// What it prints.
+#[track_caller]
+fn update(flags: &str) -> String {
+    let output = run(flags);
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    text(&output.stdout)
+}
+
+fn mirror([helm, endoflife, kdm]: [&str; 3]) -> String {
+    format!("--helm {0}/{helm} --endoflife {0}/{endoflife} --kdm {0}/{kdm}", *SERVER)
+}
+
+fn stored(folder: &TempDir) -> String {
+    fs::read_to_string(folder.path().join("updates.toml")).unwrap()
+}
+
+#[test]
+fn what_is_new_is_shown_merged_and_planned_with() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = format!("{} {}", mirror(["moved", "good", "good"]), data(&folder));
+    let shown = update(&format!("{flags} --dry-run"));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    assert_eq!(update(&flags), shown);
+    for line in [
+        "new      rancher_releases: 2.15.8",
+        "new      cloud_minors: eks 1.39",
+        "new      addon_lines: keda 2.40",
+        "changed  rancher_lines, 2.14: eol 2027-10-10 → 2027-10-30",
+        "kept     kubernetes, 1.34: eol stays 2026-10-27, and endoflife.date has 2026-11-11",
+        "The catalog now dates from 2030-01-08",
+    ] {
+        assert!(shown.contains(line), "{line} in\n{shown}");
+    }
+    assert!(
+        !shown.contains("2.15.9")
+            && !shown.contains("2.14.3")
+            && stored(&folder).contains(r#"kubernetes = "1.37..1.39""#)
+    );
+
+    let latest = plan(&format!("--rancher 2.15.2 --cluster rke2:v1.36.2+rke2r1 --as-of {TODAY} {}", data(&folder)));
+    assert_eq!((latest.verdict(), latest.path()), ("supported", vec!["2.15.8", "v1.36.40+rke2r1"]));
+    assert!(latest.findings("stale-catalog").is_empty() && latest.findings("overlay").len() == 1);
+    let before = stored(&folder);
+    assert!(update(&flags).contains("0 new, 0 changed") && stored(&folder) == before);
+}
+
+#[test]
+fn the_last_good_data_survives_every_failure() {
+    let folder = tempfile::tempdir().unwrap();
+    update(&format!("--endoflife {}/good/rancher {}", *SERVER, data(&folder)));
+    let good = stored(&folder);
+    for (manner, cause) in [
+        ("404", "status 404"),
+        ("500", "status 500"),
+        ("stall", "no answer within 2 s"),
+        ("cut", "cannot be read"),
+        ("html", "a web page"),
+        ("empty", "lists no release"),
+        ("huge", "larger than the limit of 64 MiB"),
+    ] {
+        let limit = if manner == "stall" { "--timeout 2" } else { "" };
+        // Each source fails alone, and the last after the first has had something new.
+        for sources in [
+            format!("--helm {}/{manner}", *SERVER),
+            format!("--endoflife {}/{manner}", *SERVER),
+            format!("--helm {0}/good --kdm {0}/{manner}", *SERVER),
+        ] {
+            let output = run(&format!("{sources} {limit} {}", data(&folder)));
+            assert!(
+                output.status.code() == Some(3) && text(&output.stderr).contains(cause),
+                "{sources}: {}",
+                text(&output.stderr)
+            );
+            assert_eq!(stored(&folder), good);
+        }
+    }
+}
+
+#[test]
+fn a_proxy_is_used_if_one_is_set() {
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    let asked = std::thread::spawn(move || BufReader::new(proxy.accept().unwrap().0).lines().next().unwrap().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = ranchpath(&format!("data update --helm https://mirror.invalid {}", data(&folder)));
+    command.env_clear().env("HTTPS_PROXY", address).assert().code(3);
+    assert!(asked.join().unwrap().starts_with("CONNECT mirror.invalid:443"));
+}
+
+#[test]
+fn a_branch_is_judged_by_its_own_line_and_a_development_one_gives_no_target() {
+    let read = |branch: &str| {
+        let (sources, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        fs::create_dir(sources.path().join(branch)).unwrap();
+        fs::write(sources.path().join(branch).join("channels-rke2.yaml"), CHANNELS).unwrap();
+        update(&format!("--kdm {} {}", sources.path().display(), data(&folder)));
+        stored(&folder)
+    };
+    let released = read("release-v2.15");
+    assert!(released.contains(r#"{ version = "v1.36.40+rke2r1", rancher = "2.15.3..2.15", source"#), "{released}");
+    assert!(released.contains(r#""v1.35.40+rke2r1", rancher = "2.15.3..2.15", imported_only = true"#));
+    assert!(!released.contains("rc1") && !released.contains("v1.36.1+"));
+    assert_eq!(read("dev-v2.15").matches(r#"status = "planned""#).count(), 2);
+}
+
+#[test]
+fn an_update_yields_to_a_later_built_in_catalog() {
+    let folder = tempfile::tempdir().unwrap();
+    let row = "{ line = '2.14', eol = '2029-01-01', source = ['endoflife'], confidence = 'secondary' }";
+    fs::write(
+        folder.path().join("updates.toml"),
+        format!("format = 1\nrefreshed = '2020-01-01'\nrancher_lines = [{row}]"),
+    )
+    .unwrap();
+    let until = || {
+        json_of("rancher.version = '2.14.3'", &format!("status - {}", data(&folder))).1.0["items"][0]["until"].clone()
+    };
+    assert_eq!(until(), "2027-10-10");
+    update(&format!("--endoflife {}/good/keda {}", *SERVER, data(&folder)));
+    assert_eq!(until(), "2027-10-10");
+}
+
+#[test]
+fn a_maintainer_gets_the_same_rows_in_the_catalogs_own_files() {
+    let folder = tempfile::tempdir().unwrap();
+    Catalog::FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    update(&format!("{} --maintain {}", mirror(["good"; 3]), folder.path().display()));
+    let files = Catalog::FILES.map(|(name, _)| (name, fs::read_to_string(folder.path().join(name)).unwrap()));
+    let catalog = Catalog::from_files(files.iter().map(|(name, text)| (*name, text.as_str()))).unwrap();
+    assert_eq!((catalog.faults(), catalog.date().to_string()), (Vec::new(), "2030-01-08".into()));
+    let (before, after) =
+        (include_str!("../../data/k3s.toml"), fs::read_to_string(folder.path().join("k3s.toml")).unwrap());
+    let added: Vec<&str> = after.lines().filter(|line| !before.contains(line)).collect();
+    assert!(added.len() == 1 && added[0].starts_with(r#"  { version = "v1.36.40+k3s1""#), "{added:?}");
+}
