@@ -53,6 +53,11 @@ impl Catalog {
         }
         let mut rows = Rows::of(Self::FILES)?;
         layers.iter().try_for_each(|(name, text)| rows.lay(text).map_err(|error| error.origin(name)))?;
+        Self::over(rows, layers)
+    }
+
+    /// The catalog of rows that `layers` have been laid over.
+    pub(crate) fn over(rows: Rows, layers: &[(String, String)]) -> Result<Self, InputError> {
         let overlay = Overlay {
             files: layers.iter().map(|(name, _)| name.clone()).collect(),
             beneath: Box::new(Self::embedded()),

@@ -47,7 +47,7 @@ const UNSOURCED: [&str; 2] = ["addons", "feeds"];
 /// The value that takes a field away.
 pub const NOTHING: &str = "";
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Rows {
     /// All that is not a table of rows.
     head: Table,

@@ -153,7 +153,7 @@ impl<'a> Calendar<'a> {
         let last = next.held_back_by.iter().max_by_key(|it| it.from.unwrap_or(NaiveDate::MAX))?;
         let lack = match last.from {
             Some(from) if from > end.day => format!("{} lacks {} until {from}", last.provider.title(), next.minor),
-            None if (end.day - self.as_of).num_days() <= NEAR_DAYS => {
+            None if (end.day - self.as_of).num_days() <= NEAR_DAYS && minor.short_of(next.minor) <= 2 => {
                 format!("no day is known for {} on {}", next.minor, last.provider.title())
             }
             _ => return None,

@@ -21,11 +21,12 @@ const NEW_FILE: &str =
     "# `ranchpath data update` writes this file. Put your own rows in another, beside it.\nformat = 1\n";
 
 /// In each table, those that are there have to ascend.
-const DATES: [&str; 10] = [
+const DATES: [&str; 11] = [
     "first_release",
     "ga",
     "released",
     "available",
+    "available_by",
     "maintenance_end",
     "active_end",
     "mainstream_end",
@@ -71,7 +72,12 @@ impl Store {
                 .insert("The earlier updates lay on an older catalog. Only what this one lacks is kept.".into());
             store.keep_only_gaps();
         }
-        store.files[0].2["refreshed"] = toml_edit::value(date);
+        let (_, text, document) = &mut store.files[0];
+        document["refreshed"] = toml_edit::value(date);
+        // A file with nothing in it is not worth writing.
+        if text == NEW_FILE {
+            *text = document.to_string();
+        }
         store.reload().map(|()| store)
     }
 
@@ -105,9 +111,7 @@ impl Store {
         for (table, rows) in
             document.iter_mut().filter_map(|(name, item)| Some((name.get().to_owned(), item.as_array_mut()?)))
         {
-            rows.retain(|row| {
-                row.as_inline_table().is_none_or(|row| base.get(&table, &key_of(&table, &values(row))).is_none())
-            });
+            rows.retain(|row| row.as_inline_table().is_none_or(|row| base.get(&table, &key_in(&table, row)).is_none()));
         }
     }
 
@@ -118,8 +122,10 @@ impl Store {
             (self.rows, self.catalog) = (Rows::of(files())?, Catalog::from_files(files())?);
             return Ok(());
         }
-        (self.rows, self.catalog) = (Rows::of(Catalog::FILES)?, Catalog::layered(&layers)?);
-        files().try_for_each(|(_, text)| self.rows.lay(text))
+        self.rows = self.base.0.clone();
+        files().try_for_each(|(name, text)| self.rows.lay(text).map_err(|error| error.origin(name)))?;
+        self.catalog = Catalog::over(self.rows.clone(), &layers)?;
+        Ok(())
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -146,7 +152,7 @@ impl Store {
             self.file_with("listings_through", None)["listings_through"] = toml_edit::value(line.to_string());
             self.report.changed.push(format!("The releases that Rancher {line} offers are known."));
         }
-        self.reload()
+        if count(&self.report) > before { self.reload() } else { Ok(()) }
     }
 
     fn last_read(&self, feed: &str) -> Option<NaiveDate> {
@@ -244,8 +250,7 @@ impl Store {
             .entry(table)
             .or_insert(toml_edit::value(toml_edit::Array::new()));
         let Some(rows) = item.as_array_mut() else { return };
-        let has_key =
-            |row: &toml_edit::Value| row.as_inline_table().is_some_and(|row| key_of(table, &values(row)) == key);
+        let has_key = |row: &toml_edit::Value| row.as_inline_table().is_some_and(|row| key_in(table, row) == key);
         let place = rows.iter().position(has_key).unwrap_or(rows.len());
         if place == rows.len() {
             rows.push_formatted(toml_edit::Value::from(InlineTable::new()).decorated("\n  ", ""));
@@ -291,8 +296,9 @@ impl Store {
     }
 }
 
-fn values(row: &InlineTable) -> Table {
-    row.iter().filter_map(|(field, value)| Some((field.into(), value.to_string().trim().parse().ok()?))).collect()
+fn key_in(table: &str, row: &InlineTable) -> String {
+    let field = |&field: &&str| Some((field.into(), row.get(field)?.to_string().trim().parse().ok()?));
+    key_of(table, &key_fields(table).iter().filter_map(field).collect())
 }
 
 fn confidence_of(row: &Table) -> Option<Confidence> {

@@ -35,7 +35,10 @@ impl Axis {
         let mut years = String::new();
         for year in self.day_at(0).year()..=self.day_at(self.columns).year() {
             let column = NaiveDate::from_yo_opt(year, 1).and_then(|day| usize::try_from(self.column_of(day)).ok());
-            if let Some(gap) = column.and_then(|column| column.checked_sub(years.len())) {
+            if let Some(gap) = column
+                .filter(|column| column + 4 <= self.columns as usize)
+                .and_then(|column| column.checked_sub(years.len()))
+            {
                 years += &format!("{}{year} ", " ".repeat(gap));
             }
         }
