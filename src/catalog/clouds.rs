@@ -12,6 +12,7 @@ use crate::version::{Distribution, Minor};
 pub struct Cloud {
     pub provider: Distribution,
     pub way_out: String,
+    pub opt_in: Option<String>,
     #[serde(flatten)]
     pub basis: Basis,
 }

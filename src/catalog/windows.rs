@@ -43,6 +43,7 @@ pub struct WindowsSupport {
     pub rancher: Span,
     pub cni: Option<String>,
     pub status: Status,
+    pub eol: Option<Date>,
     #[serde(flatten)]
     pub basis: Basis,
 }

@@ -150,19 +150,22 @@ impl<'a> Calendar<'a> {
 
     fn squeeze(&self, minor: Minor, next: &Next) -> Option<Finding> {
         let (end, dropper) = self.first_drop(minor)?;
-        let last = next.held_back_by.iter().max_by_key(|it| it.from.unwrap_or(NaiveDate::MAX))?;
+        let last = next
+            .held_back_by
+            .iter()
+            .max_by_key(|it| (it.from.unwrap_or(NaiveDate::MAX), matches!(it.provider, Provider::Rancher(_))))?;
         let lack = match last.from {
             Some(from) if from > end.day => format!("{} lacks {} until {from}", last.provider.title(), next.minor),
             None if (end.day - self.as_of).num_days() <= NEAR_DAYS && minor.short_of(next.minor) <= 2 => {
                 format!("no day is known for {} on {}", next.minor, last.provider.title())
             }
+            None if matches!(last.provider, Provider::Rancher(_)) && minor.next() == next.minor => {
+                format!("{} does not take {}", last.provider.title(), next.minor)
+            }
             _ => return None,
         };
-        let left = if minor.next() == next.minor {
-            "In between, no minor is on all of them"
-        } else {
-            "Move off it before then"
-        };
+        let left =
+            if minor.next() == next.minor { "That leaves no minor on all of them" } else { "Move off it before then" };
         let text = format!(
             "{} drops {minor} {} ({}), and {lack}. {left}.",
             dropper.title(),

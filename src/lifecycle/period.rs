@@ -18,6 +18,8 @@ pub struct Period<'a> {
     pub lifetime: Lifetime<'a>,
     /// The last day of the support that a cloud sells after that.
     pub extended_end: Option<Date>,
+    /// What a cluster has to be on to get that.
+    pub opt_in: Option<&'a str>,
     /// The days before and after the end on which something else happens.
     milestones: Vec<Deadline>,
     price: Option<&'a CloudPrice>,
@@ -25,7 +27,7 @@ pub struct Period<'a> {
 
 impl<'a> Period<'a> {
     fn new(name: String, start: Option<Date>, lifetime: Lifetime<'a>) -> Self {
-        Self { name, start, lifetime, extended_end: None, milestones: Vec::new(), price: None }
+        Self { name, start, lifetime, extended_end: None, opt_in: None, milestones: Vec::new(), price: None }
     }
 
     pub fn unknown(name: String) -> Self {
@@ -65,8 +67,11 @@ impl<'a> Period<'a> {
         let extended_end = row.extended_end.as_ref().and_then(|end| end.0);
         let price = catalog.tables.cloud_prices.iter().find(|price| price.provider == distribution);
         let start = row.available.or(row.available_by).filter(|_| !row.planned);
-        Self { extended_end, price: price.filter(|_| extended_end.is_some()), ..period(start) }
-            .with(DeadlineKind::ForcedUpgrade, row.extended_end.as_ref().and(extended_end.or(row.standard_end)))
+        let opt_in = catalog.cloud(distribution).and_then(|it| it.opt_in.as_deref()).filter(|_| extended_end.is_some());
+        let forced = if opt_in.is_some() { row.standard_end } else { extended_end.or(row.standard_end) };
+        Self { extended_end, opt_in, price: price.filter(|_| extended_end.is_some()), ..period(start) }
+            .with(DeadlineKind::ForcedUpgrade, row.extended_end.as_ref().and(forced))
+            .with(DeadlineKind::OptionalSupportEnds, opt_in.and(extended_end))
     }
 
     pub fn distribution(catalog: &'a Catalog, distribution: Distribution, has_windows: bool) -> Option<Self> {
@@ -80,6 +85,12 @@ impl<'a> Period<'a> {
         let mainstream_end = server.filter(|it| it.extended_end.0.is_some()).map(|it| it.mainstream_end);
         Self::new(format!("Windows {release}"), server.map(|it| it.released), catalog.windows_lifetime(release))
             .with(DeadlineKind::FullSupportEnds, mainstream_end)
+    }
+
+    /// A cloud may drop a release before Microsoft does.
+    pub fn windows_on(catalog: &'a Catalog, distribution: Distribution, release: &WindowsRelease) -> Option<Self> {
+        let (row, end) = catalog.windows_support(distribution, release).find_map(|row| Some((row, row.eol?)))?;
+        Some(Self::new(format!("Windows {release} on {distribution}"), None, Lifetime::Ends(end, &row.basis)))
     }
 
     /// Some have long-term lines, so one line's end says nothing of another's.

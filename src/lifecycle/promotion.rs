@@ -142,7 +142,7 @@ pub fn findings(catalog: &Catalog, cluster: &Cluster) -> Vec<Finding> {
     let before = Election::of(catalog, cluster);
     let mut after = before.clone();
     let failed = cluster.nodes.iter().find(|node| node.promotion == Some(Promotion::Failed));
-    let outcome = match failed {
+    let mut outcome = match failed {
         _ if before.managers.len() >= MANAGERS => finding(
             Severity::Note,
             Rule::HarvesterPromotion,
@@ -170,6 +170,13 @@ pub fn findings(catalog: &Catalog, cluster: &Cluster) -> Vec<Finding> {
             }
         }
     };
+    if let Some(node) = cluster.nodes.iter().find(|node| node.promotion == Some(Promotion::Running)) {
+        outcome.text = format!(
+            "{} is being promoted now, and counts as a management node in what follows. {}",
+            node.name, outcome.text
+        );
+        outcome.nodes.insert(0, node.name.clone());
+    }
     let shared = shared_zone(&after.managers).map(|(zone, nodes)| {
         let text = format!(
             "The management nodes {} share the zone {zone}, so losing it loses etcd's quorum.",

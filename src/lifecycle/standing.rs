@@ -45,7 +45,7 @@ pub struct Standing {
 pub enum Support {
     /// In standard support.
     Supported,
-    /// Past that, in a cloud's extended support.
+    /// Past that, in the time of a cloud's extended support. On AKS and GKE a cluster has to opt in to that.
     Extended,
     /// Out of support.
     Ended,
@@ -85,6 +85,9 @@ pub enum DeadlineKind {
     /// From then on a cloud may upgrade the cluster by force.
     #[strum(to_string = "forced upgrade")]
     ForcedUpgrade,
+    /// The end of the extended support that a cluster gets only by opting in.
+    #[strum(to_string = "end of opt-in support")]
+    OptionalSupportEnds,
 }
 
 impl Deadline {
@@ -176,7 +179,10 @@ impl<'a> Period<'a> {
             None => Self::unknown(format!("{}, version unknown", catalog.addon_title(name))),
         };
         (whole.into_iter().chain([own]).chain(successor))
-            .chain(windows.iter().map(|release| Self::windows(catalog, release)))
+            .chain(windows.iter().map(|release| {
+                let on_cloud = cluster.distribution.and_then(|it| Self::windows_on(catalog, it, release));
+                on_cloud.unwrap_or_else(|| Self::windows(catalog, release))
+            }))
             .chain(cluster.addons.iter().map(|(name, it)| addon(name, it.version.as_ref().map(|it| it.minor()))))
             .collect()
     }

@@ -100,11 +100,15 @@ fn remarks(catalog: &Catalog, item: &Standing, period: &Period, as_of: NaiveDate
                 say(Severity::Warning, Rule::PrimeOnly, catalog.grounds(Rule::PrimeOnly, None), text);
             }
             DeadlineKind::ForcedUpgrade if period.lifetime.has_ended(last_day) => {
+                let unless = period
+                    .opt_in
+                    .zip(period.extended_end)
+                    .map(|(plan, end)| format!(" Only one on {plan} has extended support, until {end}."));
                 say(
                     Severity::Warning,
                     Rule::CloudCalendar,
                     basis,
-                    format!("A cluster on {name} may be upgraded by force after {date}."),
+                    format!("A cluster on {name} may be upgraded by force after {date}.{}", unless.unwrap_or_default()),
                 );
             }
             _ => {}

@@ -32,6 +32,8 @@ pub const PRODUCTS: [&str; 14] = [
     "kyverno",
     "longhorn",
 ];
+/// Without each of the first so many, an update is partial.
+pub const CORE_PRODUCTS: usize = 5;
 const FEED: Feed =
     Feed { name: "endoflife", source: "endoflife-api", title: "endoflife.date", url: "https://endoflife.date" };
 
@@ -80,7 +82,7 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
     if releases.is_empty() {
         return Err(InputError::new("it lists no release"));
     }
-    let mut batch = Batch::new(&FEED, Confidence::Secondary, super::day_of(&generated_at, today));
+    let mut batch = Batch::new(&FEED, &name, Confidence::Secondary, super::day_of(&generated_at, today));
     let day = batch.day.unwrap_or(today);
     for cycle in releases.iter().filter(|cycle| cycle.release_date.is_some_and(|released| released <= day)) {
         batch.facts.extend(match (name.as_str(), cycle.name.parse::<Minor>()) {

@@ -10,6 +10,8 @@ use crate::version::Minor;
 /// What one document says.
 pub struct Batch {
     pub feed: &'static Feed,
+    /// The product or the branch that it is about.
+    pub subject: String,
     pub confidence: Confidence,
     /// The day that it is of, if it says.
     pub day: Option<NaiveDate>,
@@ -29,8 +31,8 @@ pub struct Feed {
 }
 
 impl Batch {
-    pub fn new(feed: &'static Feed, confidence: Confidence, day: Option<NaiveDate>) -> Self {
-        Self { feed, confidence, day, facts: Vec::new(), lists_for: None, notes: Vec::new() }
+    pub fn new(feed: &'static Feed, subject: &str, confidence: Confidence, day: Option<NaiveDate>) -> Self {
+        Self { feed, subject: subject.into(), confidence, day, facts: Vec::new(), lists_for: None, notes: Vec::new() }
     }
 }
 

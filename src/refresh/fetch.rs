@@ -40,6 +40,8 @@ pub struct Layout {
 pub struct Document {
     /// Its path, or its address without credentials.
     pub name: String,
+    /// The same in full, since a folder may tell what it is of.
+    pub place: String,
     pub text: String,
     pub is_remote: bool,
 }
@@ -104,7 +106,12 @@ impl Fetcher<'_> {
         let name = path.display().to_string();
         (self.progress)(&name);
         let text = File::open(path).map_err(files::unreadable).and_then(|file| decode(&name, file));
-        Ok(Document { text: text.map_err(|error| error.origin(&name))?, name, is_remote: false })
+        Ok(Document {
+            text: text.map_err(|error| error.origin(&name))?,
+            place: path.canonicalize().map_or(name.clone(), |it| it.display().to_string()),
+            name,
+            is_remote: false,
+        })
     }
 
     fn download(&self, url: &str) -> Result<Document, InputError> {
@@ -130,7 +137,7 @@ impl Fetcher<'_> {
         };
         let text =
             agent.get(url).call().map_err(explain).and_then(|answer| decode(&name, answer.into_body().into_reader()));
-        Ok(Document { text: text.map_err(|error| error.origin(&name))?, name, is_remote: true })
+        Ok(Document { text: text.map_err(|error| error.origin(&name))?, place: name.clone(), name, is_remote: true })
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::fact::{Batch, Fact, Feed, Force};
 use super::fetch::{Document, Layout};
-use crate::catalog::{Catalog, Edition, Range};
+use crate::catalog::{Catalog, Edition, RancherRelease, Range};
 use crate::error::InputError;
 use crate::estate::rancher_version;
 use crate::finding::Confidence;
@@ -15,6 +15,7 @@ use crate::yaml;
 
 pub const ADDRESS: &str = "https://releases.rancher.com/server-charts/latest/index.yaml";
 pub const LAYOUT: Layout = Layout { files: &["index.yaml"], only: Some("index.yaml") };
+pub const CHART: &str = "the chart";
 const FEED: Feed =
     Feed { name: "helm-index", source: "rancher-helm-index", title: "Rancher's Helm index", url: ADDRESS };
 
@@ -55,10 +56,12 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
     if charts.is_empty() {
         return Err(InputError::new("it lists no release of the chart `rancher`"));
     }
+    let is_for_prime = |it: &RancherRelease| !it.is_for(Edition::Community);
+    let is_sure = |it: &RancherRelease| !it.unconfirmed && it.basis.confidence > Confidence::Inferred;
     let is_primes = charts
         .iter()
-        .any(|(version, _)| catalog.rancher_release(version).is_some_and(|it| !it.is_for(Edition::Community)));
-    let mut batch = Batch::new(&FEED, Confidence::Primary, day(&index.generated));
+        .any(|(version, _)| catalog.rancher_release(version).is_some_and(|it| is_for_prime(it) && is_sure(it)));
+    let mut batch = Batch::new(&FEED, CHART, Confidence::Primary, day(&index.generated));
     if is_primes {
         batch
             .notes
@@ -85,11 +88,7 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
         batch.facts.push(
             Fact::about("rancher_releases", [("version", version.to_string())])
                 .if_new("seen", Some(seen))
-                .says(
-                    "editions",
-                    (is_primes && known.is_none_or(|it| it.unconfirmed && it.editions.is_none()))
-                        .then_some("prime-only"),
-                )
+                .lifts("editions", !is_primes && known.is_some_and(is_for_prime))
                 .says(
                     "chart",
                     constraint.filter(|it| *it != VersionReq::STAR || catalog.chart_constraint(version).is_some()),
@@ -100,6 +99,10 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
                 )
                 .lifts("unconfirmed", true),
         );
+        if is_primes && known.is_none_or(|it| it.unconfirmed && it.editions.is_none()) {
+            let fact = Fact::about("rancher_releases", [("version", version.to_string())]);
+            batch.facts.push(Fact { is_inferred: true, ..fact.says("editions", Some("prime-only")) });
+        }
         batch.facts.extend(ranges.iter().filter(|_| needs_range).map(|range| unchanged(range, version)));
     }
     Ok(batch)

@@ -65,7 +65,11 @@ struct Entry {
 /// The documents of the lines that are still supported.
 pub fn branches(catalog: &Catalog, today: NaiveDate) -> Vec<String> {
     let lines = catalog.tables.rancher_lines.iter().filter(|row| !catalog.rancher_lifetime(row.line).has_ended(today));
-    lines.map(|row| format!("release-v{}/data.json", row.line)).collect()
+    lines.map(|row| branch(row.line)).collect()
+}
+
+fn branch(line: Minor) -> String {
+    format!("release-v{line}/data.json")
 }
 
 /// A bound as the plain release: `2.6.7-patch0` admits 2.6.7.
@@ -97,13 +101,21 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
     let entries = || metadata.releases.iter().chain(&metadata.rke2.releases).chain(&metadata.k3s.releases);
     let newest = entries().filter_map(|entry| bound(&entry.min_channel_server_version)).map(|it| it.minor()).max();
     let named =
-        |prefix| document.name.rsplit(['/', '\\']).find_map(|part| part.strip_prefix(prefix)?.parse::<Minor>().ok());
+        |prefix| document.place.rsplit(['/', '\\']).find_map(|part| part.strip_prefix(prefix)?.parse::<Minor>().ok());
     let newest = newest.ok_or_else(|| InputError::new("it lists no release of RKE2 or K3s"))?;
     let (is_released, line) = (named("dev-v").is_none(), named("release-v").or(named("dev-v")).unwrap_or(newest));
 
-    let confidence = if is_released { Confidence::Primary } else { Confidence::Inferred };
+    let is_sure = is_released && named("release-v").is_some();
+    let confidence = if is_sure { Confidence::Primary } else { Confidence::Inferred };
     let is_current = document.name.starts_with(ADDRESS) && is_released;
-    let mut batch = Batch::new(&FEED, confidence, is_current.then_some(today));
+    let subject = if is_sure { branch(line) } else { String::new() };
+    let mut batch = Batch::new(&FEED, &subject, confidence, is_current.then_some(today));
+    if is_released && !is_sure {
+        batch.notes.push(format!(
+            "{} seems to be of Rancher {line}, and only fills gaps. To settle that, put it in a folder such as release-v{line}.",
+            document.name
+        ));
+    }
     if catalog.rancher_releases(line).is_empty() {
         batch
             .notes
@@ -111,7 +123,7 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
         return Ok(batch);
     }
     batch.lists_for =
-        Some(line).filter(|_| is_released && !metadata.rke2.releases.is_empty() && !metadata.k3s.releases.is_empty());
+        Some(line).filter(|_| is_sure && !metadata.rke2.releases.is_empty() && !metadata.k3s.releases.is_empty());
     let mut offers: BTreeMap<Version, (Span, bool)> = BTreeMap::new();
     offers.extend(
         entries().filter_map(|it| Some((it.version.parse().ok()?, (it.offered_by(line)?, it.server_args.is_none())))),
@@ -128,7 +140,7 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
             .distribution()
             .is_some_and(|it| catalog.minors(it).first().is_some_and(|&first| first <= version.minor()));
         if *version.stage() == Stage::Released && is_known_kind {
-            batch.facts.push(listing(catalog, &version, span, is_imported_only, is_released));
+            batch.facts.push(listing(catalog, &version, span, is_imported_only, is_released, is_sure));
         }
     }
     Ok(batch)
@@ -145,19 +157,26 @@ fn rke1_offer(metadata: &Metadata, name: &str, line: Minor, catalog: &Catalog) -
     Some((version, span))
 }
 
-fn listing(catalog: &Catalog, version: &Version, span: Span, is_imported_only: bool, is_released: bool) -> Fact {
+fn listing(
+    catalog: &Catalog,
+    version: &Version,
+    span: Span,
+    is_imported_only: bool,
+    is_released: bool,
+    is_sure: bool,
+) -> Fact {
     let known = catalog.release(version);
     let old = known.and_then(|release| release.listing());
     let wider = match old {
         Some(old) => old.joined_with(&span),
         None => Some(span.clone()),
     };
-    // What a development branch adds may be wrong, so it may fill a gap and no more.
-    let force = if is_released && wider.is_some() { Force::Always } else { Force::IfStronger };
+    // What a development branch or a nameless one adds may be wrong, so it may fill a gap and no more.
+    let force = if is_sure && wider.is_some() { Force::Always } else { Force::IfStronger };
     let is_planned = known.is_some_and(|release| release.status == Some(ReleaseStatus::Planned));
     Fact::about("releases", [("version", version.to_string())])
         .with(force, "rancher", Some(wider.unwrap_or(span)).filter(|it| Some(it) != old).map(|it| it.to_string()))
         .with(Force::IfNew, "imported_only", is_imported_only.then_some(true))
         .if_new("status", (!is_released).then_some("planned"))
-        .lifts("status", is_released && is_planned)
+        .lifts("status", is_sure && is_planned)
 }

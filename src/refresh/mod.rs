@@ -7,6 +7,8 @@ mod helm_index;
 mod kdm;
 mod store;
 
+use std::collections::HashMap;
+
 use chrono::NaiveDate;
 
 use self::fetch::Document;
@@ -45,10 +47,10 @@ pub enum Refusal {
 
 /// Merges the sources into `store`, which writes nothing until it is told to. Each may need what the one before adds.
 pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: NaiveDate) -> Result<(), Refusal> {
-    let mut days = Vec::new();
+    let mut days = HashMap::new();
     for origin in &origins.helm_index {
         for document in fetcher.read(origin, &helm_index::LAYOUT, [])? {
-            days.push(take(store, &document, |store| helm_index::read(&document, store.catalog(), today))?);
+            days.extend(take(store, &document, |store| helm_index::read(&document, store.catalog(), today))?);
         }
     }
     for origin in &origins.endoflife {
@@ -56,27 +58,29 @@ pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: Na
         // The clouds' minors have to be Kubernetes' own first.
         documents.sort_by_key(|document| !endoflife::is_of_kubernetes(document));
         for document in documents {
-            days.push(take(store, &document, |store| endoflife::read(&document, store.catalog(), today))?);
+            days.extend(take(store, &document, |store| endoflife::read(&document, store.catalog(), today))?);
         }
     }
     for origin in &origins.kdm {
         for document in fetcher.read(origin, &kdm::LAYOUT, kdm::branches(store.catalog(), today))? {
-            take(store, &document, |store| kdm::read(&document, store.catalog(), today))?;
+            days.extend(take(store, &document, |store| kdm::read(&document, store.catalog(), today))?);
         }
     }
-    let is_whole = [&origins.helm_index, &origins.endoflife, &origins.kdm].iter().all(|it| !it.is_empty());
-    Ok(store.finish(days.into_iter().min().flatten().filter(|_| is_whole))?)
+    let dated = [helm_index::CHART].iter().chain(&endoflife::PRODUCTS[..endoflife::CORE_PRODUCTS]);
+    let day = dated.map(|&subject| *days.get(subject)?).min().flatten();
+    let is_whole = kdm::branches(store.catalog(), today).iter().all(|branch| days.contains_key(branch));
+    Ok(store.finish(day.filter(|_| is_whole))?)
 }
 
-/// Gives back the day that the document is of, if it says.
+/// Gives back what the document is about, and the day that it is of.
 fn take(
     store: &mut Store,
     document: &Document,
     read: impl FnOnce(&Store) -> Result<fact::Batch, InputError>,
-) -> Result<Option<NaiveDate>, Refusal> {
+) -> Result<[(String, Option<NaiveDate>); 1], Refusal> {
     let batch = read(store).map_err(|error| document.refuse(error))?;
-    let day = batch.day;
-    store.merge(batch).map(|()| day).map_err(|error| document.refuse(error))
+    let dated = [(batch.subject.clone(), batch.day)];
+    store.merge(batch).map(|()| dated).map_err(|error| document.refuse(error))
 }
 
 /// The day of a timestamp. A clock that is ahead cannot make the catalog newer than today.

@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use toml::{Table, Value};
 use toml_edit::{DocumentMut, InlineTable};
 
-use super::fact::{Batch, Fact, Force};
+use super::fact::{Batch, Fact, Feed, Force};
 use crate::catalog::{Catalog, NOTHING, Rows, UPDATES, key_fields, key_of, read_layers};
 use crate::date::Date;
 use crate::error::InputError;
@@ -111,7 +111,19 @@ impl Store {
         for (table, rows) in
             document.iter_mut().filter_map(|(name, item)| Some((name.get().to_owned(), item.as_array_mut()?)))
         {
-            rows.retain(|row| row.as_inline_table().is_none_or(|row| base.get(&table, &key_in(&table, row)).is_none()));
+            let is_fact =
+                |field: &str| !key_fields(&table).contains(&field) && !["source", "confidence"].contains(&field);
+            for row in rows.iter_mut().filter_map(toml_edit::Value::as_inline_table_mut) {
+                if let Some(known) = base.get(&table, &key_in(&table, row)) {
+                    row.retain(|field, value| {
+                        !is_fact(field) || !known.contains_key(field) && value.as_str() != Some(NOTHING)
+                    });
+                    if !row.iter().any(|(field, _)| is_fact(field)) {
+                        row.clear();
+                    }
+                }
+            }
+            rows.retain(|row| row.as_inline_table().is_none_or(|row| !row.is_empty()));
         }
     }
 
@@ -205,6 +217,14 @@ impl Store {
             ));
             return;
         }
+        // In the catalog's own files a row has one confidence, which this would lower for good.
+        if self.is_whole && confidence_of(&row).is_some_and(|own| own > confidence) {
+            let changes = join(changes, ", ");
+            self.report
+                .notes
+                .insert(format!("To confirm and write by hand, from {}: {table}, {key}: {changes}", batch.feed.title));
+            return;
+        }
         let mut sources = row.get("source").and_then(Value::as_array).cloned().unwrap_or_default();
         sources.extend(Some(batch.feed.source.into()).filter(|own| !sources.contains(own)));
         let weakest = confidence_of(&row).map_or(confidence, |own| own.min(confidence));
@@ -224,11 +244,22 @@ impl Store {
     fn yields(&self, table: &str, key: &str, field: &str, confidence: Confidence, batch: &Batch) -> bool {
         let row = self.rows.get(table, key);
         let (holder, since) = match self.base.0.get(table, key) {
-            Some(base) if base.get(field) == row.and_then(|row| row.get(field)) => (Some(base), Some(self.base.1)),
+            Some(base) if base.get(field) == row.and_then(|row| row.get(field)) => {
+                (Some(base), self.date_of(base, batch.feed))
+            }
             _ => (row, self.last_read(batch.feed.name)),
         };
         let held = holder.and_then(confidence_of);
         Some(confidence) > held || Some(confidence) == held && batch.day >= since
+    }
+
+    /// A built-in row from this feed alone is as old as the feed's last reading. Any other may be as new as the catalog.
+    fn date_of(&self, row: &Table, feed: &Feed) -> Option<NaiveDate> {
+        let mut sources = row.get("source").and_then(Value::as_array).into_iter().flatten();
+        if !sources.all(|source| source.as_str().is_some_and(|it| it.starts_with(feed.name))) {
+            return Some(self.base.1);
+        }
+        Some(self.base.0.get("feeds", feed.name)?.get("as_of")?.as_str()?.parse::<Date>().ok()?.day)
     }
 
     /// The file that has a table. Each distribution has its own for its releases.

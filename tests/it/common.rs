@@ -96,3 +96,8 @@ fn the_checklist_has_each_part_of_an_adoption() {
     assert!(checklist("1.14", "2020-02-10").contains("nothing to adopt"));
     ranchpath("common eks --from 1.15 --as-of 2020-02-10").assert().code(2);
 }
+
+#[test]
+fn a_rancher_line_that_lacks_the_next_minor_is_a_squeeze_however_far_off() {
+    common("rancher-2.13 eks --as-of 2026-08-15").assert_finds("warning", "squeeze", "Rancher 2.13 does not take 1.35");
+}

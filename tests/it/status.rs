@@ -61,6 +61,22 @@ fn a_cloud_has_a_price_and_a_forced_upgrade() {
 }
 
 #[test]
+fn extended_support_is_not_taken_for_granted_where_it_is_opt_in() {
+    for (cloud, plan) in [("gke", "the Extended channel"), ("aks", "the LTS plan")] {
+        let (_, found) = status(&cluster(&format!("distribution = '{cloud}'; version = '1.32'")), "");
+        found.assert_finds("warning", "cloud-calendar", &format!("Only one on {plan} has extended support"));
+        let deadlines = &items(&found, "deadlines")[0];
+        assert_eq!((&deadlines[1]["kind"], &deadlines[1]["date"]), (&json!("forced-upgrade"), &deadlines[0]["date"]));
+    }
+}
+
+#[test]
+fn a_cloud_drops_a_windows_release_before_microsoft_does() {
+    let (_, found) = status(&cluster("distribution = 'aks'; version = '1.32'; windows = 2019"), "");
+    found.assert_finds("error", "end-of-life", "Windows 2019 on AKS ended on 2026-03-01");
+}
+
+#[test]
 fn the_communitys_last_patch_is_named_once_the_line_has_gone_prime() {
     let warnings = |fields, flags| status(&format!("[rancher]\nversion = '2.13.2'\n{fields}"), flags).1;
     warnings("", "").assert_finds("warning", "prime-only", "last patch of Rancher 2.13 on 2026-02-25");
@@ -149,6 +165,7 @@ fn the_rest_of_the_rule() {
         ("1.5.0", "- - -,roles='witness' -,roles='witness' -,promotion='preferred'", ["n5 n3", ""]),
         ("1.5.0", "- -,promotion='never' - -", ["n3 n4", ""]),
         ("1.5.0", "- -,promotion='failed' - -", ["", ""]),
+        ("1.5.0", "- - -,promotion='running' -", ["n3 n2", ""]),
         // There is no fallback from the first pool.
         ("1.5.0", "z1 z2 z3 z1,promotion='preferred'", ["", "n4"]),
     ] {

@@ -209,6 +209,7 @@ fn a_branch_is_judged_by_its_own_line_and_a_development_one_gives_no_target() {
     assert!(released.contains(r#"{ version = "v1.36.40+rke2r1", rancher = "2.15.3..2.15", source"#), "{released}");
     assert!(released.contains(r#""v1.35.40+rke2r1", rancher = "2.15.3..2.15", imported_only = true"#));
     assert!(!released.contains("rc1") && !released.contains("v1.36.1+"));
+    assert_eq!(read("copy").matches("primary").count(), 0);
     assert_eq!(read("dev-v2.15").matches(r#"status = "planned""#).count(), 2);
 }
 
@@ -216,9 +217,10 @@ fn a_branch_is_judged_by_its_own_line_and_a_development_one_gives_no_target() {
 fn an_update_yields_to_a_later_built_in_catalog() {
     let folder = tempfile::tempdir().unwrap();
     let row = "{ line = '2.14', eol = '2029-01-01', source = ['endoflife'], confidence = 'secondary' }";
+    let gap = "{ version = '2.14.3', avoid = 'it is kept', source = ['endoflife'], confidence = 'secondary' }";
     fs::write(
         folder.path().join("updates.toml"),
-        format!("format = 1\nrefreshed = '2020-01-01'\nrancher_lines = [{row}]"),
+        format!("format = 1\nrefreshed = '2020-01-01'\nrancher_lines = [{row}]\nrancher_releases = [{gap}]"),
     )
     .unwrap();
     let until = || {
@@ -227,6 +229,26 @@ fn an_update_yields_to_a_later_built_in_catalog() {
     assert_eq!(until(), "2027-10-10");
     update(&format!("--endoflife {}/good/keda {}", *SERVER, data(&folder)));
     assert_eq!(until(), "2027-10-10");
+    assert!(stored(&folder).contains("it is kept"));
+}
+
+#[test]
+fn a_partial_update_does_not_date_the_catalog() {
+    for sources in [["good", "good/keda", "good"], ["good", "good", "good/release-v2.14/data.json"]] {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(!update(&format!("{} {}", mirror(sources), data(&folder))).contains("now dates from"));
+    }
+}
+
+#[test]
+fn a_release_in_the_communitys_index_is_not_for_prime_only() {
+    let (index, folder) = (tempfile::NamedTempFile::new().unwrap(), tempfile::tempdir().unwrap());
+    fs::write(&index, INDEX.replace("2.14.3", "2.15.4")).unwrap();
+    let shown = update(&format!("--helm {} {}", index.path().display(), data(&folder)));
+    assert!(
+        shown.contains("2.15.4: editions prime-only → (none)") && !stored(&folder).contains("prime-only"),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -234,6 +256,9 @@ fn a_maintainer_gets_the_same_rows_in_the_catalogs_own_files() {
     let folder = tempfile::tempdir().unwrap();
     Catalog::FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     update(&format!("{} --maintain {}", mirror(["good"; 3]), folder.path().display()));
+    assert!(
+        update(&format!("{} --maintain {}", mirror(["good"; 3]), folder.path().display())).contains("0 new, 0 changed")
+    );
     let files = Catalog::FILES.map(|(name, _)| (name, fs::read_to_string(folder.path().join(name)).unwrap()));
     let catalog = Catalog::from_files(files.iter().map(|(name, text)| (*name, text.as_str()))).unwrap();
     assert_eq!((catalog.faults(), catalog.date().to_string()), (Vec::new(), "2030-01-08".into()));
