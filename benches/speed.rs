@@ -79,7 +79,7 @@ fn process(arguments: &[&str]) -> (Duration, Option<f64>) {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(arguments).env(AS_PROGRAM, "").stdout(Stdio::null());
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
     let peak = |line: &str| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok();
     let mebibytes = String::from_utf8_lossy(&output.stderr).lines().find_map(peak).map(|it| it / 1024.0);
     (time(|| command.output().unwrap()), mebibytes)
@@ -127,6 +127,41 @@ fn imports() {
     });
 }
 
+/// About 2 kB, as a chart renders it. One in ten has something to find.
+fn manifest(index: usize) -> String {
+    let variables: String = (0..20)
+        .map(|it| format!("        - name: SETTING_{it}\n          value: \"a value for number {index}\"\n"))
+        .collect();
+    let (api, labels) =
+        (if index.is_multiple_of(10) { "v1beta2" } else { "v1" }, format!("app.kubernetes.io/name: shop-{index}"));
+    format!(
+        "# Source: shop/templates/deployment.yaml\napiVersion: apps/{api}\nkind: Deployment\nmetadata:\n  name: shop-{index}\n  \
+         labels:\n    {labels}\nspec:\n  replicas: 2\n  selector:\n    matchLabels:\n      {labels}\n  template:\n    metadata:\n      \
+         labels:\n        {labels}\n    spec:\n      nodeSelector:\n        kubernetes.io/os: windows\n      containers:\n      \
+         - name: web\n        image: registry.example/shop:1.{index}\n        ports:\n        - containerPort: 8080\n        \
+         resources:\n          limits: {{cpu: 500m, memory: 256Mi}}\n        env:\n{variables}"
+    )
+}
+
+fn scans() {
+    let (folder, list) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let texts: Vec<String> = (0..10_000).map(manifest).collect();
+    let paths: Vec<_> = (0..texts.len()).map(|it| folder.path().join(format!("{it}.yaml"))).collect();
+    paths.iter().zip(&texts).for_each(|(path, text)| std::fs::write(path, text).unwrap());
+    let items: String = texts.iter().map(|it| format!("- {}\n", it.replace('\n', "\n  "))).collect();
+    std::fs::write(&list, format!("apiVersion: v1\nkind: List\nitems:\n{items}")).unwrap();
+
+    let parsed = time(|| texts.iter().for_each(|it| drop(serde_saphyr::from_str::<serde_json::Value>(it).unwrap())));
+    let megabytes = texts.iter().map(String::len).sum::<usize>() / 1_000_000;
+    println!("YAML into values       {parsed:>9.2?}   for 10,000 manifests of {megabytes} MB in all, on one thread");
+    for (what, path) in [("scan, as files", folder.path()), ("scan, as one List", list.path())] {
+        let flags = ["--from", "rke1:1.15:windows=2019", "--to", "rke2:1.22:windows=2022"];
+        let (scanned, memory) = process(&[&["scan", path.to_str().unwrap()], &flags[..]].concat());
+        let memory = memory.map(|it| format!("; {it:.0} MiB")).unwrap_or_default();
+        println!("{what:22} {scanned:>9.2?}   or {:.2} times that{memory}", scanned.div_duration_f64(parsed));
+    }
+}
+
 fn main() -> ExitCode {
     if std::env::var_os(AS_PROGRAM).is_some() {
         let status = ranchpath::main();
@@ -136,6 +171,7 @@ fn main() -> ExitCode {
     println!("catalog load           {:>9.2?}", time(Catalog::embedded));
     plans();
     imports();
+    scans();
     for (screen, name) in [('1', "Matrices"), ('2', "Estate"), ('3', "Plan")] {
         let (few, many) = (frame(screen, 10), frame(screen, 1_000));
         let ratio = many.as_secs_f64() / few.as_secs_f64();

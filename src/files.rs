@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::error::InputError;
 
 /// Room for some 60,000 clusters.
@@ -15,20 +17,52 @@ pub fn read(path: &Path) -> Result<String, InputError> {
 }
 
 pub fn read_file_within(mebibytes: u64, path: &Path) -> Result<String, InputError> {
-    let text = File::open(path).map_err(unreadable).and_then(|file| read_within(mebibytes, file));
-    text.map_err(|error| error.origin(path.display()))
+    open_encoded(mebibytes, path).map(|it| it.text)
 }
 
 /// Reads text in UTF-8, or in UTF-16 with a byte-order mark.
 pub fn read_within(mebibytes: u64, reader: impl Read) -> Result<String, InputError> {
-    let limit = mebibytes << 20;
-    let mut bytes = Vec::new();
+    decode(mebibytes, reader).map(|it| it.text)
+}
+
+/// A text, and the byte-order mark that its file started with.
+pub struct Encoded {
+    pub text: String,
+    mark: Option<&'static Encoding>,
+}
+
+impl From<String> for Encoded {
+    fn from(text: String) -> Self {
+        Self { text, mark: None }
+    }
+}
+
+impl Encoded {
+    /// Another text, in the same encoding.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let marked = format!("\u{feff}{text}");
+        match self.mark {
+            None => text.into(),
+            Some(it) if it == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(it) if it == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some(_) => marked.into(),
+        }
+    }
+}
+
+pub fn open_encoded(mebibytes: u64, path: &Path) -> Result<Encoded, InputError> {
+    let text = File::open(path).map_err(unreadable).and_then(|file| decode(mebibytes, file));
+    text.map_err(|error| error.origin(path.display()))
+}
+
+fn decode(mebibytes: u64, reader: impl Read) -> Result<Encoded, InputError> {
+    let (limit, mut bytes) = (mebibytes << 20, Vec::new());
     reader.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit {
         return Err(InputError::new(format!("larger than the limit of {mebibytes} MiB")));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+    match UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(Encoded { text: text.into_owned(), mark: Encoding::for_bom(&bytes).map(|(it, _)| it) }),
         _ => Err(InputError::new("not UTF-8 text").help("save it as UTF-8")),
     }
 }
@@ -43,7 +77,7 @@ pub fn are_same(one: &Path, other: &Path) -> bool {
 }
 
 /// Writes beside `path` and renames, so that a failure leaves the old contents whole.
-pub fn write(path: &Path, contents: &str) -> io::Result<()> {
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     // Renaming over a symlink or a device would replace it instead of writing to it.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let existing = fs::metadata(&path).ok();
@@ -55,7 +89,7 @@ pub fn write(path: &Path, contents: &str) -> io::Result<()> {
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(contents.as_bytes())?;
+    draft.write_all(contents.as_ref())?;
     draft.as_file().sync_all()?;
     draft.persist(&path)?;
     Ok(())

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
+use crate::site::Site;
+
 /// How sure a fact is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "lowercase")]
@@ -127,7 +129,7 @@ pub struct Finding {
     /// The nodes that it is about.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<String>,
-    /// The line of a step list that it is about.
+    /// The line of a step list or of a manifest that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     /// What comes of the rule's being broken, if it is.
@@ -142,6 +144,9 @@ pub struct Finding {
     /// How sure the fact is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<Confidence>,
+    /// Where it is in a manifest, and how to mend it.
+    #[serde(flatten)]
+    pub site: Option<Box<Site>>,
 }
 
 impl Finding {
@@ -159,6 +164,7 @@ impl Finding {
             remedies,
             source,
             confidence,
+            site: None,
         }
     }
 
@@ -213,6 +219,13 @@ pub enum Rule {
     AddonOrder,
     HarvesterOrder,
     HarvesterRancher,
+    OsSelectorMissing,
+    OsSelectorNegated,
+    Rke1Toleration,
+    NoNode,
+    InvalidAffinity,
+    NodeLabel,
+    ProtectedCrdGroup,
     HarvesterPromotion,
     HarvesterZones,
     EndOfLife,
@@ -227,6 +240,7 @@ pub enum Rule {
     Squeeze,
     StaleCatalog,
     Overlay,
+    Unread,
 }
 
 impl Rule {
@@ -245,6 +259,7 @@ impl Rule {
             Self::Squeeze => Some("No provider drops a common minor before the next is on all of them."),
             Self::StaleCatalog => Some("A result from long after the catalog's date says so."),
             Self::Overlay => Some("A result that your own data changes says so."),
+            Self::Unread => Some("A manifest that cannot be read is named."),
             _ => None,
         }
     }

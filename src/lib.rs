@@ -43,6 +43,8 @@ mod plan;
 mod refresh;
 mod report;
 mod rules;
+mod scan;
+mod site;
 mod text;
 mod tui;
 mod version;
@@ -68,6 +70,10 @@ pub use lifecycle::{
 pub use plan::{
     NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Schedule, Step, Verdict, Window, plan,
 };
+#[doc(hidden)]
+pub use scan::landings;
+pub use scan::{Manifests, Platform, Scan, Unread, scan, scan_along};
+pub use site::{Fidelity, Fix, Site, Translation};
 #[doc(hidden)]
 pub use tui::{App, Effect};
 pub use version::{Distribution, Minor, Version, WindowsRelease};

@@ -16,8 +16,19 @@ pub struct ApiRemoval {
     pub since: Option<Minor>,
     #[serde(default)]
     pub in_guide: bool,
+    pub fields: Option<Fields>,
+    pub changes: Option<String>,
     #[serde(flatten)]
     pub basis: Basis,
+}
+
+/// Whether an object's fields are valid in the replacement.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fields {
+    Same,
+    Depends,
+    Rewrite,
 }
 
 impl Catalog {

@@ -17,6 +17,7 @@ mod rules;
 mod sources;
 mod validate;
 mod windows;
+mod workloads;
 
 use std::collections::BTreeMap;
 
@@ -40,6 +41,7 @@ pub use self::rows::*;
 pub use self::rules::*;
 pub use self::sources::*;
 pub use self::windows::*;
+pub use self::workloads::*;
 use crate::date::Date;
 use crate::error::InputError;
 use crate::version::Minor;
@@ -58,6 +60,11 @@ pub(crate) struct Tables {
     date: Option<Date>,
     listings_through: Option<Minor>,
     sources: BTreeMap<String, Source>,
+    pub role_labels: Vec<RoleLabel>,
+    pub linux_taints: Vec<LinuxTaint>,
+    pub renamed_labels: Vec<RenamedLabel>,
+    pub moved_groups: Vec<MovedGroup>,
+    pub scheduling: Vec<Scheduling>,
     pub feeds: Vec<Feed>,
     pub promotion_rules: Vec<Quirk>,
     pub rancher_lines: Vec<RancherLine>,
@@ -107,7 +114,7 @@ impl Tables {
         extend!(sources rancher_lines rancher_releases ranges releases etcd_stops kubernetes distribution_ends);
         extend!(distribution_lines clouds cloud_prices cloud_minors windows_releases windows_support windows_images);
         extend!(companions skews addons addon_lines harvester_releases api_removals rules dead_ends gates);
-        extend!(quirks rke_binaries feeds promotion_rules);
+        extend!(quirks rke_binaries feeds promotion_rules role_labels linux_taints renamed_labels moved_groups scheduling);
     }
 
     /// Lookups are binary searches, so no file has to keep its rows in order.
@@ -136,7 +143,7 @@ pub struct Catalog {
 impl Catalog {
     /// The name and text of each file in `data/`.
     #[doc(hidden)]
-    pub const FILES: [(&str, &str); 15] = embed!(
+    pub const FILES: [(&str, &str); 16] = embed!(
         "catalog.toml",
         "rules.toml",
         "rancher.toml",
@@ -151,7 +158,8 @@ impl Catalog {
         "harvester.toml",
         "apis.toml",
         "gates.toml",
-        "commands.toml"
+        "commands.toml",
+        "workloads.toml"
     );
 
     /// Loads the catalog that is built into the program.

@@ -10,7 +10,7 @@ use crate::text::{is_disruptive, join, quoted};
 use crate::version::Version;
 
 /// The fields by which each table's rows are told apart.
-const KEYS: [(&str, &[&str]); 27] = [
+const KEYS: [(&str, &[&str]); 32] = [
     ("addon_lines", &["addon", "line"]),
     ("addons", &["name"]),
     ("api_removals", &["api_version", "kind"]),
@@ -26,14 +26,19 @@ const KEYS: [(&str, &[&str]); 27] = [
     ("gates", &["id"]),
     ("harvester_releases", &["version"]),
     ("kubernetes", &["minor"]),
+    ("linux_taints", &["distribution"]),
+    ("moved_groups", &["group"]),
     ("promotion_rules", &["id"]),
     ("quirks", &["id", "at"]),
     ("rancher_lines", &["line"]),
     ("rancher_releases", &["version"]),
     ("ranges", &["rancher", "role", "distributions"]),
     ("releases", &["version"]),
+    ("renamed_labels", &["label"]),
     ("rke_binaries", &["kubernetes"]),
+    ("role_labels", &["label", "distributions"]),
     ("rules", &["id"]),
+    ("scheduling", &["need"]),
     ("skews", &["distributions", "kubernetes"]),
     ("windows_images", &["host", "image"]),
     ("windows_releases", &["release"]),
@@ -54,6 +59,8 @@ pub struct Rows {
     tables: BTreeMap<String, Vec<Table>>,
     places: HashMap<(String, String), usize>,
     layers: i64,
+    /// The date beneath every layer.
+    date: Option<Value>,
 }
 
 pub fn key_fields(table: &str) -> &'static [&'static str] {
@@ -122,7 +129,7 @@ impl Rows {
                 }
             }
         }
-        Ok(rows)
+        Ok(Self { date: rows.head.get("date").cloned(), ..rows })
     }
 
     pub fn get(&self, table: &str, key: &str) -> Option<&Table> {
@@ -142,7 +149,7 @@ impl Rows {
     pub fn lay(&mut self, text: &str) -> Result<(), InputError> {
         let mut file = parse(text)?;
         let refreshed = file.remove("refreshed").map(plain).transpose()?;
-        let yields = refreshed.as_ref().is_some_and(|day| day.as_str() < self.head.get("date").and_then(Value::as_str));
+        let yields = refreshed.as_ref().is_some_and(|day| day.as_str() < self.date.as_ref().and_then(Value::as_str));
         self.layers += 1;
         let layer = if refreshed.is_some() { -self.layers } else { self.layers };
         for (name, value) in file {

@@ -290,6 +290,14 @@ impl Catalog {
                 "it is removed before it is deprecated",
             );
         }
+        let tables = &self.tables;
+        let of_workloads =
+            (tables.role_labels.iter().map(|row| (format!("{} on {:?}", row.label, row.distributions), &row.basis)))
+                .chain(tables.linux_taints.iter().map(|row| (format!("taint of {}", row.distribution), &row.basis)))
+                .chain(tables.renamed_labels.iter().map(|row| (row.label.clone(), &row.basis)))
+                .chain(tables.moved_groups.iter().map(|row| (row.group.clone(), &row.basis)))
+                .chain(tables.scheduling.iter().map(|row| (row.need.clone(), &row.basis)));
+        of_workloads.for_each(|(name, basis)| faults.row(self, &name, basis, &[]));
         for row in &self.tables.companions {
             faults.row(self, &format!("companions of Rancher {}", row.line), &row.basis, &[]);
         }

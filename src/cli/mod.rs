@@ -9,6 +9,7 @@ mod import;
 mod matrix;
 mod output;
 mod plan;
+mod scan;
 mod status;
 
 use std::io::{self, Write};
@@ -49,6 +50,8 @@ enum Command {
     Import(Box<import::Arguments>),
     /// Print a support matrix, or the list of them
     Matrix(matrix::Arguments),
+    /// Find what a move breaks in manifests, and fix it
+    Scan(scan::Arguments),
     /// Show what is out of support, and what runs out next
     Status(status::Arguments),
     /// Find the Kubernetes minors that several providers all support
@@ -132,6 +135,7 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
         Some(Command::Check(arguments)) => check::run(&arguments, catalog()?),
         Some(Command::Import(arguments)) => import::run(&arguments, catalog()?),
         Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog()?),
+        Some(Command::Scan(arguments)) => scan::run(&arguments, catalog()?),
         Some(Command::Status(arguments)) => status::run(&arguments, catalog()?),
         Some(Command::Common(arguments)) => common::run(&arguments, catalog()?),
         Some(Command::Data(arguments)) => data::run(&arguments, &folders),

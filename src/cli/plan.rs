@@ -1,6 +1,6 @@
 //! `ranchpath plan`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -13,6 +13,7 @@ use crate::estate::{Draft, Estate, Key, Roster};
 use crate::plan::{PlanOptions, Verdict, plan};
 use crate::report::runbook::{self, Part};
 use crate::report::{self, Format};
+use crate::scan::scan_along;
 use crate::text::quoted;
 
 #[derive(Args)]
@@ -106,13 +107,19 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     estate.pace = estate.pace.overridden_by(&arguments.pace.draft()).map_err(in_flag)?;
     let part = Part::named(&arguments.only, &estate).map_err(|error| error.origin("--only"))?;
     let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
-    let plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
+    let mut plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
+    let is_whole =
+        scan_along(catalog, &mut plan, arguments.estate.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     let result = match arguments.only.is_empty() {
         true => report::plan(catalog, &plan, format, arguments.output.prose_layout(arguments.brief)),
         false => runbook::whole(catalog, &plan, Some(&part)),
     };
     arguments.output.deliver(&result, &arguments.estate)?;
-    Ok(if plan.verdict == Verdict::Blocked { Answer::No } else { Answer::Done })
+    Ok(match plan.verdict {
+        _ if !is_whole => Answer::Partial,
+        Verdict::Blocked => Answer::No,
+        _ => Answer::Done,
+    })
 }
 
 impl EstateFlags {

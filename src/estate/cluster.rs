@@ -66,6 +66,9 @@ pub struct Cluster {
     /// The names by which commands reach it.
     #[serde(flatten)]
     pub access: ClusterAccess,
+    /// The files and folders of its workloads, from the folder of the estate file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub manifests: Vec<String>,
     /// By their names in the catalog.
     pub addons: BTreeMap<String, Addon>,
     /// Oldest first.

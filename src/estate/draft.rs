@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantNames};
 use super::access::argument;
 use super::values::{
     addon_lines, addons, cluster_version, days, harvester_target, hold, kubernetes_minor, name, node_os, node_version,
-    or_unknown, overlap, rancher_target, rancher_version, roles, windows, windows_target, yes_or_no,
+    or_unknown, overlap, paths, rancher_target, rancher_version, roles, windows, windows_target, yes_or_no,
 };
 use super::{
     Addon, Cluster, ClusterAccess, FieldError, Intent, Key, Managed, Node, Rancher, RancherAccess, Side, Successor,
@@ -114,6 +114,7 @@ impl Draft {
             addons: self.optional(Key::Addons, addons)?.unwrap_or_default(),
             environment: self.fact(Key::Environment)?,
             access: ClusterAccess::read(self)?,
+            manifests: self.optional(Key::Manifests, paths)?.unwrap_or_default(),
             nodes: Vec::new(),
             successor: None,
             version,
@@ -227,6 +228,7 @@ impl From<&Cluster> for Draft {
             .with(Key::Local, if cluster.local { Some("yes") } else { cluster.is_named_local().then_some("no") })
             .with(Key::Managed, cluster.managed)
             .with(Key::Windows, Some(cluster.windows.as_ref().map_or(UNKNOWN.into(), windows)))
+            .with(Key::Manifests, Some(cluster.manifests.join("\n")))
             .with(Key::Hold, cluster.hold)
             .with(Key::Datastore, cluster.datastore)
             .with(Key::UpgradeWith, cluster.upgrade_with)

@@ -48,6 +48,7 @@ pub enum Key {
     Region,
     ResourceGroup,
     Project,
+    Manifests,
     Container,
     Registry,
     Start,
@@ -107,6 +108,7 @@ impl Key {
         Self::Region,
         Self::ResourceGroup,
         Self::Project,
+        Self::Manifests,
     ];
     pub const NODE: &[Self] = &[
         Self::Name,
@@ -151,7 +153,10 @@ impl Key {
 
     /// Whether a file may give it as an array.
     pub fn is_list(self) -> bool {
-        matches!(self, Self::Windows | Self::Done | Self::Roles | Self::Addons | Self::ToAddon | Self::Minutes)
+        matches!(
+            self,
+            Self::Windows | Self::Manifests | Self::Done | Self::Roles | Self::Addons | Self::ToAddon | Self::Minutes
+        )
     }
 
     /// Whether `word` spells this key, in any letter case and with `-` for `_`.

@@ -28,7 +28,7 @@ impl Draft {
                     InputError::new(format!("`{key}` is given twice")).help("give it once, with commas for a list")
                 );
             }
-            draft.set(key, value);
+            draft.set(key, &value.replace(',', if key == Key::Manifests { "\n" } else { "," }));
         }
         Ok(draft)
     }

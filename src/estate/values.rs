@@ -28,6 +28,10 @@ pub fn name(text: &str) -> Result<String, InputError> {
     Ok(text.into())
 }
 
+pub fn paths(text: &str) -> Result<Vec<String>, InputError> {
+    text.lines().map(str::trim).filter(|path| !path.is_empty()).map(name).collect()
+}
+
 pub fn yes_or_no(text: &str) -> Result<bool, InputError> {
     match text.to_lowercase().as_str() {
         "true" | "yes" => Ok(true),

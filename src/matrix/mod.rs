@@ -11,6 +11,7 @@ mod overlap;
 mod ranges;
 mod releases;
 mod rules;
+mod scheduling;
 mod windows;
 
 use chrono::NaiveDate;
@@ -48,6 +49,7 @@ pub fn all() -> Vec<Matrix> {
         addons::matrices(),
         harvester::matrices(),
         apis::matrices(),
+        scheduling::matrices(),
         ranges::others(),
         releases::matrices(),
         rules::matrices(),

@@ -31,6 +31,12 @@ pub(super) fn in_cell(markdown: &str) -> String {
     markdown.replace('|', r"\|")
 }
 
+/// A block that nothing in `text` can end.
+pub(super) fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat(text.split(|it| it != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", join(text.lines().map(printable), "\n"))
+}
+
 /// The user's names, at most `most` of them.
 pub(super) fn names(names: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     some_of(&names.into_iter().map(|name| code(name.as_ref())).collect::<Vec<_>>(), most)

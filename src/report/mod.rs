@@ -6,6 +6,7 @@ mod markdown;
 pub mod matrix;
 pub mod outline;
 pub mod runbook;
+pub mod scan;
 pub mod status;
 mod templates;
 mod text;

@@ -7,6 +7,7 @@ use crate::estate::{Side, UNKNOWN};
 use crate::finding::{Confidence, Finding, Severity};
 use crate::plan::{Effect, Overlap, Plan, RouteSummary, Step, Verdict};
 use crate::rules::Move;
+use crate::site::{Fix, Site};
 use crate::text::{count, list};
 use crate::version::Version;
 
@@ -41,9 +42,16 @@ impl Remarks {
         for finding in findings {
             let list = remarks.by_step.entry(finding.step).or_default();
             let remedies: Vec<&String> = finding.remedies.iter().map(|remedy| &remedy.text).collect();
-            let said = (finding.step, finding.severity, &finding.text, &finding.nodes, remedies);
+            let said = (
+                finding.step,
+                finding.severity,
+                &finding.text,
+                &finding.nodes,
+                remedies,
+                finding.site.as_ref().map(|it| (&it.file, finding.line, it.column)),
+            );
             let place = *places.entry(said).or_insert_with(|| {
-                list.push(Remark { finding: finding.clone(), clusters: Vec::new() });
+                list.push(Remark { finding: with_site(finding), clusters: Vec::new() });
                 list.len() - 1
             });
             // A step's own cluster goes without saying.
@@ -67,6 +75,22 @@ impl Remarks {
     pub fn on(&self, step: usize) -> &[Remark] {
         self.by_step.get(&Some(step)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// A finding whose text says where in a manifest it is, and what to do there.
+fn with_site(finding: &Finding) -> Finding {
+    let text =
+        finding.site.as_ref().map(|it| format!("{}, {}: {} {}", place(finding, it), it.object, finding.text, it.help));
+    Finding { text: text.unwrap_or_else(|| finding.text.clone()), ..finding.clone() }
+}
+
+/// `web.yaml:12`.
+pub fn place(finding: &Finding, site: &Site) -> String {
+    format!("{}:{}", site.file, finding.line.unwrap_or(1))
+}
+
+pub fn safety(fix: &Fix) -> &'static str {
+    if fix.safe { "A safe fix, which scan --fix applies:" } else { "A fix to check first, which needs --unsafe:" }
 }
 
 /// The steps by the Rancher line that they start on, each run with its heading.

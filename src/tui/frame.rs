@@ -13,7 +13,8 @@ use crate::finding::Severity;
 use crate::text::printable;
 
 const SMALLEST: Size = Size::new(60, 16);
-const BRAND: &str = " ranchpath ";
+/// On a narrower screen the file and the date need the room of the name.
+const BRANDED_WIDTH: u16 = 100;
 
 pub struct Regions {
     tabs: Rect,
@@ -29,15 +30,19 @@ impl Regions {
         (area.width >= SMALLEST.width && area.height >= SMALLEST.height).then_some(Self { tabs, body, hints })
     }
 
+    fn brand(&self) -> &'static str {
+        if self.tabs.width >= BRANDED_WIDTH { " ranchpath " } else { "" }
+    }
+
     pub fn tab_at(&self, at: Position, screens: &[Screen]) -> Option<usize> {
-        let mut x = usize::from(at.x).checked_sub(BRAND.len()).filter(|_| self.tabs.contains(at))?;
+        let mut x = usize::from(at.x).checked_sub(self.brand().len()).filter(|_| self.tabs.contains(at))?;
         tabs(screens).position(|tab| x.checked_sub(tab.len()).map(|rest| x = rest).is_none())
     }
 
     pub fn draw_tabs(&self, frame: &mut Frame, screens: &[Screen], current: usize, cx: &Context) {
         let style = |index| if index == current { theme::SELECTED.bold() } else { theme::PLAIN };
         let tabs = tabs(screens).enumerate().map(|(index, tab)| Span::styled(tab, style(index)));
-        let left = Line::from_iter([Span::styled(BRAND, theme::ACCENT)].into_iter().chain(tabs));
+        let left = Line::from_iter([Span::styled(self.brand(), theme::ACCENT)].into_iter().chain(tabs));
 
         let session = &cx.session;
         let name = session

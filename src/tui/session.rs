@@ -9,6 +9,7 @@ use crate::error::InputError;
 use crate::estate::{Edit, Estate};
 use crate::plan::{Plan, PlanError, PlanOptions, plan};
 use crate::rules::Ranchers;
+use crate::scan::scan_along;
 
 /// The file's text is what is edited and undone. The estate and the plan are read from it after each change.
 pub struct Session {
@@ -162,6 +163,9 @@ impl Session {
 
     fn replan(&mut self) {
         self.plan = plan(self.catalog, &self.estate, &PlanOptions::new(self.as_of));
+        if let Ok(plan) = &mut self.plan {
+            scan_along(self.catalog, plan, self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        }
         self.revision += 1;
     }
 }

@@ -23,6 +23,7 @@ mod referee;
 mod routes;
 mod rules;
 mod runbook;
+mod scan;
 mod schedule;
 mod screens;
 mod server;

@@ -33,6 +33,7 @@ const SCENES: &[(&str, &str, &str)] = &[
     ("plan_without_rancher", "no-rancher", ""),
     ("calendar", "mixed-fleet", "4"),
     ("calendar_empty", "", "4"),
+    ("workloads_empty", "rke1-windows", "5"),
     ("prompt_export", "rke1-windows", "e"),
     ("prompt_date", "rke1-windows", "t1/2/2026<Enter>"),
     ("prompt_save", "", "o<Enter><C-s>"),

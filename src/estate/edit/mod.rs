@@ -215,6 +215,7 @@ fn value(key: Key, text: &str) -> Value {
             (values::yes_or_no(text) == Ok(true)).into()
         }
         Key::Within => text.parse::<i64>().map_or_else(|_| text.into(), Value::from),
+        Key::Manifests => text.lines().collect(),
         Key::Done => one_on_each_line(text.lines()).into(),
         Key::Windows | Key::Roles if text != UNKNOWN => text.split(", ").collect(),
         _ => text.into(),

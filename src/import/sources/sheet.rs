@@ -177,10 +177,12 @@ impl<'t> Sheet<'t> {
     }
 }
 
-/// Whether it is empty, or one cell of several words, as a total or a footnote is.
+/// Whether it is empty, a total, or one cell that no cluster would be named.
 fn is_remark(row: &StringRecord) -> bool {
     let mut cells = row.iter().filter(|cell| !cell.is_empty());
-    cells.next().is_none_or(|first| first.contains([' ', ':']) && cells.next().is_none())
+    cells.next().is_none_or(|first| {
+        first.eq_ignore_ascii_case("total") || first.contains([' ', ':', '`']) && cells.next().is_none()
+    })
 }
 
 fn addon(heading: &str, catalog: &Catalog) -> Option<String> {

@@ -88,6 +88,8 @@ struct Item {
     source: String,
     nodes: String,
     remedies: Vec<String>,
+    /// The fix of a manifest, indented to stand inside the item.
+    listing: Option<String>,
 }
 
 impl<'a> Book<'a> {
@@ -141,6 +143,7 @@ impl Item {
             text: escape(&finding.text),
             source: sources.link(finding.source.as_deref(), finding.confidence),
             nodes: names(&finding.nodes, usize::MAX),
+            listing: finding.site.as_deref().and_then(super::scan::listing).map(|it| textwrap::indent(&it, "  ")),
             remedies: finding.remedies.iter().map(|remedy| escape(&remedy.text)).collect(),
         }
     }

@@ -4,6 +4,7 @@ mod calendar;
 pub mod estate;
 mod matrices;
 pub mod plan;
+mod workloads;
 
 use super::view::View;
 
@@ -19,5 +20,6 @@ pub fn all() -> Vec<Screen> {
         Screen { name: estate::NAME, view: Box::<estate::Clusters>::default() },
         Screen { name: plan::NAME, view: Box::<plan::Steps>::default() },
         Screen { name: calendar::NAME, view: Box::<calendar::Calendar>::default() },
+        Screen { name: workloads::NAME, view: Box::<workloads::Workloads>::default() },
     ]
 }

@@ -1,0 +1,142 @@
+//! `ranchpath scan`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use clap::{ArgGroup, Args};
+use similar::TextDiff;
+
+use super::output::Output;
+use super::{Answer, Failure, input_name, is_standard_stream, read_text, say};
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::finding::Severity;
+use crate::scan::{self, File, LARGEST_FILE_MIB, Manifests, Platform};
+use crate::text::{count, is_disruptive};
+use crate::{files, report};
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("mending").args(["diff", "fix"]), after_help = "\
+A SPEC is a minor, or DISTRIBUTION:VERSION[:windows=RELEASES][:managed=imported]. It also takes --format sarif.
+
+Examples:
+  ranchpath scan k8s/ --from rke1:1.22:windows=2019 --to rke2:1.22:windows=2022
+  helm template shop ./chart | ranchpath scan - --to 1.32
+  ranchpath scan k8s/ --from 1.24 --to 1.25 --fix")]
+pub struct Arguments {
+    /// Files and folders of YAML or JSON, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The cluster that the workloads run on now
+    #[arg(long, value_name = "SPEC")]
+    from: Option<String>,
+    /// The cluster that they are to run on
+    #[arg(long, value_name = "SPEC")]
+    to: String,
+    /// Print the safe fixes as a patch, and change nothing
+    #[arg(long, conflicts_with = "format")]
+    diff: bool,
+    /// Apply the safe fixes, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Also take the fixes that change the meaning, or do not work on the old cluster
+    #[arg(long = "unsafe", requires = "mending")]
+    takes_unsafe: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
+    let Arguments { paths, from, to, diff, fix, takes_unsafe, output } = arguments;
+    let format = (!output.asks_for("sarif")).then(|| output.format()).transpose()?;
+    let platform = |flag, spec: &str| Platform::parse(spec, catalog).map_err(|error| error.origin(flag));
+    let (from, to) = (from.as_deref().map(|it| platform("--from", it)).transpose()?, platform("--to", to)?);
+    if from.as_ref().is_some_and(|from| from.minor > to.minor) {
+        return Err(InputError::new("it is later than --to")
+            .help("name the two the other way round")
+            .origin("--from")
+            .into());
+    }
+    if *fix && paths.iter().any(|path| is_standard_stream(path)) {
+        return Err(InputError::new("standard input cannot be fixed").help("give --diff").origin("--fix").into());
+    }
+    let mut manifests = read(paths);
+    let (mut patch, mut is_unfinished) = (String::new(), false);
+    if *diff || *fix {
+        for (file, fixed) in scan::fixes(catalog, &manifests, from.as_ref(), &to, *takes_unsafe) {
+            let outcome = fixed
+                .ok_or("its fixes did not read back as they were meant, so make them by hand".into())
+                .and_then(|text| {
+                    patch += &unified(file, &text);
+                    if *fix { write(file, &text) } else { Ok(()) }
+                });
+            if let Err(cause) = outcome {
+                say(&format!("error: {} is left as it was: {cause}", file.name));
+                is_unfinished = true;
+            }
+        }
+    }
+    if *fix {
+        manifests = read(paths);
+    }
+    let scan = scan::scan_with(catalog, &manifests, from.as_ref(), &to, &progress(&manifests));
+    let result = match format {
+        _ if *diff => patch,
+        Some(format) => report::scan::render(&scan, format),
+        None => report::scan::sarif(&scan),
+    };
+    scan.unread.iter().filter(|_| *diff).for_each(|it| say(&format!("unread: {}: {}", it.place(), it.cause)));
+    // Only a terminal would act on these, and a patch has to keep them.
+    let is_shown = *diff && output.terminal_width().is_some();
+    let result =
+        if is_shown { result.replace(|it| is_disruptive(it) && !"\n\r\t".contains(it), "�") } else { result };
+    output.deliver(&result, manifests.files.iter().filter_map(|file| file.path.as_ref()))?;
+    Ok(match (is_unfinished, scan.unread.is_empty(), scan.count(Severity::Error)) {
+        (true, ..) => Answer::Unfinished,
+        (_, false, _) => Answer::Partial,
+        (_, _, 1..) => Answer::No,
+        _ => Answer::Done,
+    })
+}
+
+fn read(paths: &[PathBuf]) -> Manifests {
+    let (streams, named): (Vec<&PathBuf>, Vec<_>) = paths.iter().partition(|path| is_standard_stream(path));
+    let mut manifests = Manifests::read(&named);
+    if let Some(stream) = streams.first() {
+        match read_text(LARGEST_FILE_MIB, stream) {
+            Ok(text) => manifests.add(&input_name(stream), text),
+            Err(error) => manifests.refuse(input_name(stream), &error),
+        }
+    }
+    manifests
+}
+
+fn unified(file: &File, fixed: &str) -> String {
+    TextDiff::from_lines(file.contents.text.as_str(), fixed).unified_diff().header(&file.name, &file.name).to_string()
+}
+
+fn write(file: &File, fixed: &str) -> Result<(), String> {
+    let path = file.path.as_deref().unwrap_or(Path::new(""));
+    files::write(path, file.contents.encode(fixed)).map_err(|error| error.to_string())?;
+    say(&format!("Fixed {}", file.name));
+    Ok(())
+}
+
+/// Says how far a scan is, once a second, if someone is watching.
+fn progress(manifests: &Manifests) -> impl Fn(usize) + Sync {
+    let (total, files) = (
+        manifests.files.iter().map(|file| file.contents.text.len()).sum::<usize>(),
+        count(manifests.files.len(), "file"),
+    );
+    let state = io::stderr().is_terminal().then(|| Mutex::new((0, Instant::now())));
+    move |bytes| {
+        let Some(mut state) = state.as_ref().and_then(|it| it.lock().ok()) else { return };
+        state.0 += bytes;
+        if state.1.elapsed() > Duration::from_secs(1) {
+            state.1 = Instant::now();
+            say(&format!("Scanning {files}: {}%", 100 * state.0 / total.max(1)));
+        }
+    }
+}

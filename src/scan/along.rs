@@ -1,0 +1,77 @@
+//! Scans each cluster's manifests along its path.
+
+use std::path::Path;
+
+use super::rules::Passage;
+use super::{Manifests, Platform, survey};
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::estate::MigrationStage;
+use crate::finding::{Finding, Rule, Severity};
+use crate::plan::{Plan, Roll};
+use crate::rules::{Role, State};
+
+/// Adds to a plan what breaks in its clusters' `manifests`, each on the step that would break it. Their paths start at
+/// `folder`. It says whether all of them could be read.
+///
+/// The findings are warnings or notes, since an error in a plan means that it is blocked.
+pub fn scan_along(catalog: &Catalog, plan: &mut Plan, folder: &Path) -> bool {
+    let (mut findings, mut is_whole) = (Vec::new(), true);
+    for (name, moves) in moves(catalog, plan) {
+        let Some(cluster) = plan.start.clusters.iter().find(|cluster| cluster.name == name) else { continue };
+        let manifests = Manifests::read(&cluster.manifests.iter().map(|path| folder.join(path)).collect::<Vec<_>>());
+        let passages: Vec<Passage> = moves.iter().map(|(_, from, to)| Passage::new(catalog, Some(from), to)).collect();
+        let scan = survey(catalog, &manifests, &passages, &|_| {});
+        let is_migration = |&(id, ..): &(usize, _, _)| plan.steps[id - 1].action == Action::MigrateWorkloads;
+        // Compose files belong to no passage: they are needed when the workloads move.
+        let usual = moves.iter().position(is_migration).unwrap_or_default();
+        findings.extend(scan.findings.into_iter().map(|finding| {
+            let step = moves.get(finding.step.unwrap_or(usual)).map(|&(id, ..)| id);
+            Finding { severity: finding.severity.max(Severity::Warning), ..finding.about(Some(&name), step) }
+        }));
+        is_whole &= scan.unread.is_empty();
+        findings.extend(scan.unread.iter().map(|it| {
+            Finding::new(Severity::Warning, Rule::Unread, format!("{} was not scanned: {}.", it.place(), it.cause))
+                .about(Some(&name), None)
+        }));
+    }
+    plan.findings.extend(findings);
+    plan.findings.sort_by_key(|finding| finding.severity);
+    is_whole
+}
+
+/// A step's id, and what the workloads run on before and after it.
+type Move = (usize, Platform, Platform);
+
+/// For each cluster that has manifests, the steps that change what they run on.
+fn moves(catalog: &Catalog, plan: &Plan) -> Vec<(String, Vec<Move>)> {
+    let scanned = plan.start.clusters.iter().filter(|cluster| !cluster.manifests.is_empty());
+    let mut all: Vec<(String, Vec<Move>)> = scanned.map(|cluster| (cluster.name.clone(), Vec::new())).collect();
+    if all.is_empty() {
+        return all;
+    }
+    let mut position = Roll::call(catalog, &plan.start, plan.as_of).start;
+    for step in &plan.steps {
+        position.approach(step);
+        let before = position.subject(step).and_then(|member| serving(&member.state));
+        position.take(step);
+        let after = position.subject(step).and_then(|member| serving(&member.state));
+        if let Some((before, after)) = before.zip(after).filter(|(before, after)| before != after)
+            && let Some((_, own)) = all.iter_mut().find(|(name, _)| Some(name) == step.cluster.as_ref())
+        {
+            own.push((step.id, before, after));
+        }
+    }
+    all
+}
+
+fn serving(state: &State) -> Option<Platform> {
+    let has_moved = state.successor.as_ref().is_some_and(|it| it.stage != MigrationStage::Provisioned);
+    let state = state.successor_state().filter(|_| has_moved).unwrap_or_else(|| state.clone());
+    (!state.is_harvester()).then(|| Platform {
+        distribution: Some(state.distribution),
+        minor: state.minor(),
+        is_provisioned: state.role == Role::Provisioned,
+        windows: state.windows,
+    })
+}

@@ -1,0 +1,54 @@
+//! Cattle's names and labels, as Kubernetes can hold them. Cattle ignores letter case, so they are all in lower case.
+
+use std::collections::BTreeMap;
+
+use super::Service;
+
+pub const STACK: &str = "io.rancher.stack.name";
+pub const SERVICE: &str = "io.rancher.stack_service.name";
+const LONGEST: usize = 63;
+
+fn within(text: &str, signs: &str) -> String {
+    let plain = |it: char| if it.is_ascii_alphanumeric() || signs.contains(it) { it.to_ascii_lowercase() } else { '-' };
+    text.trim()
+        .chars()
+        .take(LONGEST)
+        .map(plain)
+        .collect::<String>()
+        .trim_matches(|it: char| !it.is_alphanumeric())
+        .into()
+}
+
+pub fn of_object(text: &str) -> String {
+    Some(within(text, "")).filter(|name| !name.is_empty()).unwrap_or("unnamed".into())
+}
+
+/// A value cannot hold the `/` of `stack/service`.
+pub fn value(text: &str) -> String {
+    within(&text.replace('/', "."), "._")
+}
+
+pub fn key(text: &str) -> String {
+    match &*text.trim().to_lowercase() {
+        "io.rancher.host.zone" => "topology.kubernetes.io/zone".into(),
+        "io.rancher.host.region" => "topology.kubernetes.io/region".into(),
+        "io.rancher.project.name" => STACK.into(),
+        "io.rancher.project_service.name" => SERVICE.into(),
+        other => value(other),
+    }
+}
+
+/// Those that other services' rules can select it by.
+pub fn pod_labels(service: &Service) -> BTreeMap<String, String> {
+    let own = service
+        .labels()
+        .into_iter()
+        .filter(|label| !label.key.starts_with("io.rancher."))
+        .map(|it| (key(it.key), value(it.value)));
+    let given = [
+        ("app", of_object(service.name())),
+        (STACK, service.stack.clone()),
+        (SERVICE, value(&format!("{}/{}", service.stack, service.name()))),
+    ];
+    own.filter(|(key, _)| !key.is_empty()).chain(given.map(|(key, value)| (key.into(), value))).collect()
+}

@@ -1,0 +1,130 @@
+//! Edits of a manifest's text. Each also says what it means to do to the tree, so that the result can be checked.
+
+use std::ops::Range;
+
+use serde_json::Value as Json;
+
+use super::tree::{Node, Value};
+
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub text: String,
+    node: u32,
+    intent: Intent,
+}
+
+#[derive(Debug, Clone)]
+enum Intent {
+    Replace(Json),
+    Add(String, Json),
+    Remove,
+}
+
+/// Makes edits in one file. It gives none for what an anchor shares.
+#[derive(Clone, Copy)]
+pub struct Editor<'t>(pub &'t str);
+
+impl Editor<'_> {
+    fn line_start(self, place: usize) -> usize {
+        self.0[..place].rfind('\n').map_or(0, |end| end + 1)
+    }
+
+    /// Gives a key or a scalar other words, in the quotes that it has.
+    pub fn reword(self, node: &Node, words: &str) -> Option<Edit> {
+        let start = node.range().start + self.0.get(node.range())?.find(node.text()).filter(|_| !node.is_shared)?;
+        Some(Edit {
+            range: start..start + node.text().len(),
+            text: words.into(),
+            node: node.id,
+            intent: Intent::Replace(words.into()),
+        })
+    }
+
+    /// Adds `label: value` to the map under `key`, and that map if there is none.
+    pub fn add_label(self, parent: &Node, key: &str, label: &str, value: &str) -> Option<Edit> {
+        let labels = Json::from_iter([(label, value)]);
+        let Some((own, map)) = parent.entry(key) else {
+            return self.add(parent, key, labels, &format!(":\n  {label}: {value}"));
+        };
+        if map.entries().next().is_some() {
+            return self.add(map, label, value.into(), &format!(": {value}"));
+        }
+        let is_written =
+            ["{", "null", "~"].iter().any(|it| self.0.get(map.range()).is_some_and(|text| text.starts_with(it)));
+        let colon = own.range().end + self.0[own.range().end..].find(':')? + 1;
+        let (range, gap) = if is_written { (map.range(), "") } else { (colon..colon, " ") };
+        (!map.is_shared).then(|| Edit {
+            range,
+            text: format!("{gap}{labels}"),
+            node: map.id,
+            intent: Intent::Replace(labels),
+        })
+    }
+
+    /// It goes first, since where an entry starts is plain and where one ends is not.
+    fn add(self, map: &Node, key: &str, value: Json, in_block: &str) -> Option<Edit> {
+        let first =
+            map.entries().map(|(key, _)| key).find(|it| !it.is_shared).filter(|_| !map.is_shared)?.range().start;
+        let (place, text) = if map.is_flow {
+            let gap = &self.0[self.0[..first].trim_end().len()..first];
+            (first, format!("{}: {value},{}", Json::from(key), if gap.is_empty() { " " } else { gap }))
+        } else {
+            let mut start = self.line_start(first);
+            let (indent, end) = (&self.0[start..first], if self.0[..start].ends_with("\r\n") { "\r\n" } else { "\n" });
+            // A comment stays with the entry below it.
+            while start > 0 && self.0[self.line_start(start - 1)..].trim_start_matches(' ').starts_with('#') {
+                start = self.line_start(start - 1);
+            }
+            (start, format!("{key}{in_block}").lines().map(|line| format!("{indent}{line}{end}")).collect())
+        };
+        Some(Edit { range: place..place, text, node: map.id, intent: Intent::Add(key.into(), value) })
+    }
+
+    /// Removes an item of the list under `key`, and the key with the last.
+    pub fn remove_item(self, parent: &Node, key: &str, item: &Node) -> Option<Edit> {
+        let (own, list) = parent.entry(key).filter(|(_, list)| !list.is_shared && !item.is_shared)?;
+        let (holder, doomed, parts): (_, _, Vec<Range<usize>>) = match list.items() {
+            [_] => (parent, own, parent.entries().map(|(key, value)| key.range().start..value.range().end).collect()),
+            items => (list, item, items.iter().map(Node::range).collect()),
+        };
+        let place = parts.iter().position(|it| it.start == doomed.range().start)?;
+        let Range { start, end } = parts[place];
+        let range = match (holder.is_flow, parts.get(place + 1)) {
+            (true, Some(next)) => start..next.start,
+            (true, None) => parts.get(place.checked_sub(1)?)?.end..end,
+            (false, _) => self.line_start(start)..self.0[end..].find('\n').map_or(self.0.len(), |it| end + it + 1),
+        };
+        Some(Edit { range, text: String::new(), node: doomed.id, intent: Intent::Remove })
+    }
+
+    /// The text with edits made. They must not overlap.
+    pub fn apply(self, range: Range<usize>, edits: &[&Edit]) -> Option<String> {
+        let mut edits = edits.to_vec();
+        edits.sort_by_key(|edit| edit.range.start);
+        let (mut result, mut place) = (String::new(), range.start);
+        for edit in edits {
+            result.extend([self.0.get(place..edit.range.start)?, &edit.text]);
+            place = edit.range.end;
+        }
+        Some(result + self.0.get(place..range.end)?)
+    }
+}
+
+/// The values that a tree has once `edits` have done what they mean to.
+pub fn values(node: &Node, edits: &[Edit]) -> Json {
+    let intent = |node: &Node| edits.iter().find(|edit| edit.node == node.id).map(|edit| &edit.intent);
+    let stays = |node: &Node| !matches!(intent(node), Some(Intent::Remove));
+    match (&node.value, intent(node)) {
+        (_, Some(Intent::Replace(value))) => value.clone(),
+        (Value::Null, _) => Json::Null,
+        (Value::Text(text), _) => text.as_ref().into(),
+        (Value::List(items), _) => items.iter().filter(|it| stays(it)).map(|it| values(it, edits)).collect(),
+        (Value::Map(_), own) => {
+            let entry =
+                |(key, value)| (values(key, edits).as_str().unwrap_or_default().to_owned(), values(value, edits));
+            let added = if let Some(Intent::Add(key, value)) = own { Some((key.clone(), value.clone())) } else { None };
+            node.entries().filter(|(key, _)| stays(key)).map(entry).chain(added).collect()
+        }
+    }
+}

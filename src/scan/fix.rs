@@ -1,0 +1,49 @@
+//! Applies fixes to a file's text, and gives the result only if it reads as was meant.
+
+use serde_json::Value;
+
+use super::edit::{self, Edit, Editor};
+use super::objects::{self, Object};
+use super::rules::Passage;
+use super::silence;
+use super::tree::{self, Chunk};
+
+/// An object takes one fix in each round, since one can change what the next has to do.
+const MOST_ROUNDS: usize = 100;
+
+/// The fixed text. It fails if an edit has not done exactly what it meant to.
+pub fn text(original: &str, passage: &Passage, takes_unsafe: bool) -> Option<String> {
+    let mut text = original.to_owned();
+    for _ in 0..MOST_ROUNDS {
+        let mut all: Vec<Edit> = Vec::new();
+        let expected = read(&text, |object| {
+            let issues = passage
+                .judge(object, Editor(&text))
+                .into_iter()
+                .filter(|it| silence::reason(&text, object, it).is_none());
+            let mut fixes = issues.filter_map(|issue| issue.fix).filter(|_| object.within.is_none());
+            let edits = fixes.find(|fix| fix.is_safe || takes_unsafe).map(|fix| fix.edits).unwrap_or_default();
+            let values = edit::values(object.node, &edits);
+            all.extend(edits);
+            values
+        });
+        if all.is_empty() {
+            return Some(text);
+        }
+        text = Editor(&text).apply(0..text.len(), &Vec::from_iter(&all))?;
+        if read(&text, |object| edit::values(object.node, &[])) != expected {
+            return None;
+        }
+    }
+    None
+}
+
+/// The values of every object, and how many documents are none or are broken.
+fn read(text: &str, mut values: impl FnMut(Object) -> Value) -> (Vec<Value>, [usize; 2]) {
+    let (mut all, [mut others, mut faults]) = (Vec::new(), [0; 2]);
+    for chunk in tree::chunks(Chunk { text, offset: 0, lines: 0 }, 0) {
+        let rest = objects::each(text, chunk, &mut |object| all.push(values(object)));
+        (others, faults) = (others + rest.others.len(), faults + rest.faults.len());
+    }
+    (all, [others, faults])
+}

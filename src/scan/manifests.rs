@@ -1,0 +1,96 @@
+//! The files that a scan reads.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::InputError;
+use crate::files::{self, Encoded};
+
+pub const LARGEST_FILE_MIB: u64 = 64;
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+/// The texts of some files, and the files that could not be read.
+#[derive(Default)]
+pub struct Manifests {
+    pub(crate) files: Vec<File>,
+    pub(crate) unread: Vec<Unread>,
+}
+
+pub struct File {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub contents: Encoded,
+}
+
+/// A file or a document that could not be read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Unread {
+    /// Its path.
+    pub file: String,
+    /// Where in it the reading stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// Why.
+    pub cause: String,
+}
+
+impl Manifests {
+    /// Reads files, and the YAML and JSON files in and below folders, except in hidden ones.
+    pub fn read(paths: &[impl AsRef<Path>]) -> Self {
+        let (mut manifests, mut found) = (Self::default(), Vec::new());
+        let is_wanted = |entry: &DirEntry| {
+            let has_extension =
+                entry.path().extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own.eq_ignore_ascii_case(it)));
+            let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+            entry.depth() == 0
+                || if entry.file_type().is_dir() { !is_hidden } else { has_extension && entry.file_type().is_file() }
+        };
+        for root in paths.iter().map(AsRef::as_ref) {
+            for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+                match entry {
+                    Ok(entry) => found.extend((!entry.file_type().is_dir()).then(|| entry.into_path())),
+                    Err(error) => {
+                        let cause = error
+                            .io_error()
+                            .map_or("it is a link to a folder above it".into(), |it| format!("cannot be read: {it}"));
+                        manifests.refuse(error.path().unwrap_or(root).display().to_string(), &InputError::new(cause));
+                    }
+                }
+            }
+        }
+        // A file that is reached in two ways is judged, and fixed, once.
+        let read = |path: PathBuf| (path.canonicalize().ok(), files::open_encoded(LARGEST_FILE_MIB, &path), path);
+        let mut seen = HashSet::new();
+        for (real, contents, path) in found.into_par_iter().map(read).collect::<Vec<_>>() {
+            match contents {
+                _ if real.is_some_and(|real| !seen.insert(real)) => {}
+                Ok(contents) => {
+                    manifests.files.push(File { name: path.display().to_string(), path: Some(path), contents })
+                }
+                Err(error) => manifests.refuse(path.display().to_string(), &error),
+            }
+        }
+        manifests
+    }
+
+    /// Adds a text that is in no file.
+    pub fn add(&mut self, name: &str, text: String) {
+        self.files.push(File { name: name.into(), path: None, contents: text.into() });
+    }
+
+    pub(crate) fn refuse(&mut self, file: String, error: &InputError) {
+        self.unread.push(Unread { file, line: None, cause: InputError { origin: None, ..error.clone() }.to_string() });
+    }
+}
+
+impl Unread {
+    /// `a.yaml:3`.
+    pub(crate) fn place(&self) -> String {
+        format!("{}{}", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default())
+    }
+}

@@ -1,0 +1,183 @@
+//! What breaks in manifests on the way from one platform to another, where, and how to mend it.
+
+mod along;
+mod cattle;
+mod edit;
+mod fix;
+mod manifests;
+mod objects;
+mod place;
+mod platform;
+mod pod;
+mod rules;
+mod silence;
+mod tree;
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use self::along::scan_along;
+use self::edit::Editor;
+pub(crate) use self::manifests::{File, LARGEST_FILE_MIB};
+pub use self::manifests::{Manifests, Unread};
+pub use self::platform::Platform;
+use self::rules::{Issue, Passage, crd_group};
+use self::tree::{Chunk, Node};
+use crate::catalog::Catalog;
+use crate::finding::{Finding, Severity};
+
+/// The version of the JSON's format.
+const FORMAT: u32 = 1;
+
+/// What a scan found. It serializes to the JSON that `ranchpath scan` prints.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename = "scan")]
+#[non_exhaustive]
+pub struct Scan {
+    format: u32,
+    /// How many files were read.
+    pub files: usize,
+    /// How many objects and Compose services were judged.
+    pub objects: usize,
+    /// How many documents were plainly no manifests.
+    pub passed_over: usize,
+    /// In the order of the files.
+    pub findings: Vec<Finding>,
+    /// Those that a manifest silences.
+    pub silenced: Vec<Finding>,
+    /// What could not be judged.
+    pub unread: Vec<Unread>,
+}
+
+/// Judges manifests for a move to `to`, from `from` if that is known.
+pub fn scan(catalog: &Catalog, manifests: &Manifests, from: Option<&Platform>, to: &Platform) -> Scan {
+    scan_with(catalog, manifests, from, to, &|_| {})
+}
+
+/// The same, telling `progress` of the bytes of each document that it has judged.
+pub(crate) fn scan_with(
+    catalog: &Catalog,
+    manifests: &Manifests,
+    from: Option<&Platform>,
+    to: &Platform,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Scan {
+    let mut scan = survey(catalog, manifests, &[Passage::new(catalog, from, to)], progress);
+    scan.findings.iter_mut().chain(&mut scan.silenced).for_each(|finding| finding.step = None);
+    scan
+}
+
+/// Each file that fixes would change, with its new text, or `None` if that could not be trusted.
+pub(crate) fn fixes<'m>(
+    catalog: &Catalog,
+    manifests: &'m Manifests,
+    from: Option<&Platform>,
+    to: &Platform,
+    takes_unsafe: bool,
+) -> Vec<(&'m File, Option<String>)> {
+    let passage = Passage::new(catalog, from, to);
+    let fixed = manifests.files.par_iter().map(|file| (file, fix::text(&file.contents.text, &passage, takes_unsafe)));
+    fixed.filter(|(file, text)| text.as_ref() != Some(&file.contents.text)).collect()
+}
+
+/// The kinds of node on which each pod of a text can land.
+#[doc(hidden)]
+pub fn landings(catalog: &Catalog, text: &str, platform: &Platform) -> Vec<Vec<String>> {
+    let (hosts, mut all) = (platform::Hosts::of(catalog, platform), Vec::new());
+    for chunk in tree::chunks(Chunk { text, offset: 0, lines: 0 }, 0) {
+        objects::each(text, chunk, &mut |object| {
+            all.extend(
+                pod::Pod::all_in(object.node)
+                    .iter()
+                    .map(|pod| pod.landing(&hosts).0.iter().map(ToString::to_string).collect()),
+            );
+        });
+    }
+    all
+}
+
+/// What one document held.
+#[derive(Default)]
+struct Part<'t> {
+    objects: usize,
+    /// Each with its group, if it counts only once that is known to have no approval.
+    findings: Vec<(Finding, Option<String>)>,
+    unapproved: Vec<String>,
+    rest: objects::Rest<'t>,
+}
+
+/// A finding's `step` is the place of the first passage on which it is at its gravest.
+fn survey(catalog: &Catalog, manifests: &Manifests, passages: &[Passage], progress: &(dyn Fn(usize) + Sync)) -> Scan {
+    let documents = manifests.files.par_iter().flat_map(|file| {
+        tree::chunks(Chunk { text: &file.contents.text, offset: 0, lines: 0 }, 0)
+            .into_par_iter()
+            .map(move |chunk| (file, chunk))
+    });
+    let parts: Vec<(&File, Part)> = documents
+        .map(|(file, chunk)| {
+            progress(chunk.text.len());
+            (file, judge(file, chunk, passages))
+        })
+        .collect();
+
+    let mut scan =
+        Scan { format: FORMAT, files: manifests.files.len(), unread: manifests.unread.clone(), ..Scan::default() };
+    let unapproved: HashSet<String> = parts.iter().flat_map(|(_, part)| part.unapproved.iter().cloned()).collect();
+    let (mut findings, mut composed) = (Vec::new(), Vec::<(&File, Node)>::new());
+    for (file, Part { objects, findings: own, rest, .. }) in parts {
+        scan.objects += objects;
+        scan.passed_over += rest.others.len();
+        findings.extend(
+            own.into_iter()
+                .filter(|(_, group)| group.as_ref().is_none_or(|it| unapproved.contains(it)))
+                .map(|(it, _)| it),
+        );
+        scan.unread.extend(rest.faults.into_iter().map(|(line, cause)| Unread {
+            file: file.name.clone(),
+            line: Some(line),
+            cause,
+        }));
+        composed.extend(rest.others.into_iter().map(|root| (file, root)));
+    }
+    let translated = cattle::translate(catalog, &composed);
+    (scan.objects, scan.passed_over) = (scan.objects + translated.services, scan.passed_over - translated.documents);
+    findings.extend(translated.findings);
+    (scan.silenced, scan.findings) =
+        findings.into_iter().partition(|it| it.site.as_ref().is_some_and(|site| site.silenced.is_some()));
+    scan
+}
+
+fn judge<'t>(file: &'t File, chunk: Chunk<'t>, passages: &[Passage]) -> Part<'t> {
+    let (text, mut part) = (&file.contents.text, Part::default());
+    let rest = objects::each(text, chunk, &mut |object| {
+        part.objects += 1;
+        part.unapproved.extend(crd_group::unapproved(object).map(|group| group.text().into()));
+        let mut gravest = HashMap::<_, (usize, Issue, bool)>::new();
+        for (place, passage) in passages.iter().enumerate() {
+            let suspicion =
+                crd_group::is_suspect(passage, object).then(|| crd_group::member(passage, object)).flatten();
+            let issues = passage.judge(object, Editor(text)).into_iter().map(|it| (it, false));
+            for (issue, is_suspicion) in issues.chain(suspicion.map(|it| (it, true))) {
+                let key = (issue.at.id, <&str>::from(issue.rule));
+                if gravest.get(&key).is_none_or(|(_, earlier, _)| issue.severity < earlier.severity) {
+                    gravest.insert(key, (place, issue, is_suspicion));
+                }
+            }
+        }
+        let mut issues = Vec::from_iter(gravest);
+        issues.sort_by_key(|(key, _)| *key);
+        part.findings.extend(issues.into_iter().map(|(_, (place, issue, is_suspicion))| {
+            let finding = place::of_issue(passages[place].catalog, file, object, issue);
+            (Finding { step: Some(place), ..finding }, is_suspicion.then(|| object.group().into()))
+        }));
+    });
+    Part { rest, ..part }
+}
+
+impl Scan {
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}

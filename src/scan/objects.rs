@@ -1,0 +1,111 @@
+//! Finds the Kubernetes objects in a document, however deep in lists or in an RKE1 `cluster.yml` they are.
+
+use super::tree::{self, Chunk, Fault, Node};
+use crate::text::printable;
+
+#[derive(Clone, Copy)]
+pub struct Object<'o> {
+    pub node: &'o Node<'o>,
+    pub api_version: &'o str,
+    pub kind: &'o str,
+    /// The key of the quoted string that it is in, where it has no place of its own in the file.
+    pub within: Option<&'o Node<'o>>,
+}
+
+impl Object<'_> {
+    /// `Deployment shop/web`.
+    pub fn name(&self) -> String {
+        let of = |key| self.node.at(&["metadata", key]).map_or("", Node::text);
+        let namespace = if of("namespace").is_empty() { String::new() } else { format!("{}/", of("namespace")) };
+        printable(format!("{} {namespace}{}", self.kind, of("name")).trim_end()).into_owned()
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+}
+
+/// What a document held besides objects.
+#[derive(Default)]
+pub struct Rest<'t> {
+    pub faults: Vec<Fault>,
+    pub others: Vec<Node<'t>>,
+}
+
+/// `file` is the text of which `chunk` is a part.
+pub fn each<'t>(file: &'t str, chunk: Chunk<'t>, visit: &mut dyn FnMut(Object)) -> Rest<'t> {
+    let mut walk = Walk { visit, faults: Vec::new(), within: None };
+    let mut others = walk.chunk(chunk);
+    others.retain(|root| !walk.addons(file, root));
+    Rest { faults: walk.faults, others }
+}
+
+struct Walk<'w> {
+    visit: &'w mut dyn FnMut(Object),
+    faults: Vec<Fault>,
+    within: Option<&'w Node<'w>>,
+}
+
+impl Walk<'_> {
+    /// Gives back the documents that are no manifests.
+    fn chunk<'t>(&mut self, chunk: Chunk<'t>) -> Vec<Node<'t>> {
+        let mut has_items = false;
+        let roots = tree::parse(chunk, &mut |item| {
+            let is_taken = item.get("kind").is_some() && self.node(item, None);
+            has_items |= is_taken;
+            is_taken
+        });
+        let mut roots = roots.map_err(|fault| self.faults.push(fault)).unwrap_or_default();
+        roots.retain(|root| !self.node(root, None) && !has_items);
+        roots
+    }
+
+    /// Whether it is an object, or a list with one. `listed_as` is what its list says of its items.
+    fn node(&mut self, node: &Node, listed_as: Option<(&str, &str)>) -> bool {
+        let (api_version, kind) = match (node.text_of("apiVersion"), node.text_of("kind"), listed_as) {
+            ("", "", Some(kind)) if node.is_map() => kind,
+            (api_version, kind, _) => (api_version, kind),
+        };
+        if let Some(item) = kind.strip_suffix("List").filter(|_| node.entry("items").is_some()) {
+            for each in node.items_of("items") {
+                if !self.node(each, Some((api_version, item)).filter(|_| !item.is_empty())) {
+                    self.faults.push((each.line as usize, "this item of a list has no `kind`".into()));
+                }
+            }
+        } else if !api_version.is_empty() && !kind.is_empty() {
+            (self.visit)(Object { node, api_version, kind, within: self.within });
+        } else if node.get("metadata").is_some() && (node.get("spec").is_some() || api_version != kind) {
+            self.faults.push((node.line as usize, "this object lacks its `apiVersion` or its `kind`".into()));
+        } else {
+            return node.items().iter().filter(|item| self.node(item, None)).count() > 0;
+        }
+        true
+    }
+
+    /// Whether it is a `cluster.yml` with manifests in it.
+    fn addons(&mut self, file: &str, root: &Node) -> bool {
+        let config = root.get("rancher_kubernetes_engine_config").unwrap_or(root);
+        let Some((key, addons)) = config.entry("addons").filter(|(_, it)| it.text().contains("kind")) else {
+            return false;
+        };
+        let (header, below) = file[key.range().end..].split_once('\n').unwrap_or_default();
+        if !header.trim_start_matches([':', ' ']).starts_with('|') {
+            let mut inner = Walk { visit: self.visit, faults: Vec::new(), within: Some(key) };
+            tree::chunks(Chunk { text: addons.text(), offset: 0, lines: 0 }, 0)
+                .into_iter()
+                .for_each(|it| drop(inner.chunk(it)));
+            self.faults.extend(
+                inner.faults.into_iter().map(|(_, cause)| (key.line as usize, format!("in `addons`, {cause}"))),
+            );
+            return true;
+        }
+        // A literal block is read where it stands, so that its findings have their lines and their fixes.
+        let margin = |line: &str| line.len() - line.trim_start_matches(' ').len();
+        let indent = below.lines().find(|line| !line.trim().is_empty()).map_or(0, margin);
+        let lines = below.split_inclusive('\n').take_while(|line| line.trim().is_empty() || margin(line) >= indent);
+        let text = &below[..lines.map(str::len).sum()];
+        let block = Chunk { text, offset: file.len() - below.len(), lines: key.line as usize };
+        tree::chunks(block, indent).into_iter().for_each(|chunk| drop(self.chunk(chunk)));
+        true
+    }
+}

@@ -1,0 +1,139 @@
+//! A pod's rules, and where they let it land.
+
+use super::platform::{Host, Hosts, OS_LABELS};
+use super::tree::Node;
+use crate::text::list;
+
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+/// Agones' fleets hold one six keys down.
+const DEEPEST_TEMPLATE: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Pod<'o> {
+    /// The key `spec`.
+    pub key: &'o Node<'o>,
+    pub spec: &'o Node<'o>,
+}
+
+/// The nodes that a pod can land on, as far as a label that we do not know allows.
+pub struct Landing<'h>(pub Vec<&'h Host<'h>>);
+
+impl<'o> Pod<'o> {
+    /// Every pod and template of one in an object, of whatever kind.
+    pub fn all_in(object: &'o Node<'o>) -> Vec<Self> {
+        fn find<'o>(node: &'o Node<'o>, room: usize, pods: &mut Vec<Pod<'o>>) {
+            for (key, value) in
+                node.entries().filter(|(key, _)| room > 0 && !matches!(key.text(), "metadata" | "status"))
+            {
+                if key.text() == "spec" && value.items_of("containers").iter().any(|it| it.get("image").is_some()) {
+                    pods.push(Pod { key, spec: value });
+                } else {
+                    find(value, room - 1, pods);
+                }
+            }
+        }
+        let mut pods = Vec::new();
+        find(object, DEEPEST_TEMPLATE, &mut pods);
+        pods
+    }
+
+    pub fn images(self) -> impl Iterator<Item = &'o Node<'o>> {
+        ["initContainers", "containers"]
+            .into_iter()
+            .flat_map(move |key| self.spec.items_of(key))
+            .filter_map(|it| it.get("image"))
+    }
+
+    pub fn node_affinity(self) -> Option<&'o Node<'o>> {
+        self.spec.at(&["affinity", "nodeAffinity"])
+    }
+
+    /// Alternatives, of which one has to hold.
+    pub fn terms(self) -> &'o [Node<'o>] {
+        self.node_affinity().and_then(|it| it.at(&[REQUIRED, "nodeSelectorTerms"])).map_or(&[], Node::items)
+    }
+
+    pub fn selector(self) -> impl Iterator<Item = (&'o Node<'o>, &'o Node<'o>)> {
+        self.spec.get("nodeSelector").into_iter().flat_map(Node::entries)
+    }
+
+    pub fn expressions(self) -> impl Iterator<Item = &'o Node<'o>> {
+        self.terms().iter().flat_map(|term| term.items_of("matchExpressions"))
+    }
+
+    fn required_labels(self) -> impl Iterator<Item = &'o str> {
+        self.selector().map(|(key, _)| key.text()).chain(self.expressions().map(|it| it.text_of("key")))
+    }
+
+    /// Whether a rule that it has to keep is about the operating system.
+    pub fn names_system(self) -> bool {
+        self.required_labels().any(|key| OS_LABELS.contains(&key))
+    }
+
+    /// Whether a rule that it has to keep is about a label that the cluster's owner sets, and so may settle the matter.
+    pub fn has_own_rules(self, hosts: &Hosts) -> bool {
+        self.spec.get("nodeName").is_some()
+            || self.spec.get("runtimeClassName").is_some()
+            || self.required_labels().any(|key| !hosts.knows(key) && !key.ends_with("kubernetes.io/arch"))
+    }
+
+    pub fn landing<'h>(self, hosts: &'h Hosts<'h>) -> Landing<'h> {
+        let fits = |host: &&Host| {
+            let has =
+                |(key, value): (&Node, &Node)| !hosts.knows(key.text()) || host.label(key.text()) == Some(value.text());
+            let holds = |term: &Node| {
+                let expressions = term.items_of("matchExpressions");
+                (!expressions.is_empty() || !term.items_of("matchFields").is_empty())
+                    && expressions.iter().all(|it| matches(it, hosts, host))
+            };
+            self.tolerates(host)
+                && self.selector().all(has)
+                && (self.terms().is_empty() || self.terms().iter().any(holds))
+        };
+        Landing(hosts.all.iter().filter(fits).collect())
+    }
+
+    fn tolerates(self, host: &Host) -> bool {
+        let Some(taint) = host.taint else { return true };
+        self.spec.items_of("tolerations").iter().any(|it| {
+            let is_for_it = match (it.text_of("key"), it.text_of("operator")) {
+                (key, "Exists") => key.is_empty() || key == taint.key,
+                (key, _) => key == taint.key && it.text_of("value") == taint.value,
+            };
+            is_for_it && matches!(it.text_of("effect"), "" | "NoSchedule")
+        })
+    }
+}
+
+fn matches(expression: &Node, hosts: &Hosts, host: &Host) -> bool {
+    let key = expression.text_of("key");
+    let is_listed = || expression.items_of("values").iter().any(|value| host.label(key) == Some(value.text()));
+    match expression.text_of("operator") {
+        _ if !hosts.knows(key) => true,
+        "In" => is_listed(),
+        "NotIn" => !is_listed(),
+        "Exists" => host.label(key).is_some(),
+        "DoesNotExist" => host.label(key).is_none(),
+        _ => false,
+    }
+}
+
+impl Landing<'_> {
+    pub fn has_linux(&self) -> bool {
+        self.0.iter().any(|host| host.windows.is_none())
+    }
+
+    pub fn has_windows(&self) -> bool {
+        self.0.iter().any(|host| host.windows.is_some())
+    }
+
+    pub fn is_nowhere(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn in_words(&self) -> String {
+        if self.is_nowhere() { "no node".into() } else { list(&self.0, "and") }
+    }
+}

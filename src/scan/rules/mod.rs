@@ -1,0 +1,120 @@
+//! What can break on the way from one platform to another. Each rule has a file.
+
+pub mod crd_group;
+mod invalid_affinity;
+mod no_node;
+mod node_label;
+mod os_missing;
+mod os_negated;
+mod removed_api;
+mod toleration;
+mod windows_image;
+
+use std::collections::HashMap;
+
+use super::edit::{Edit, Editor};
+use super::objects::Object;
+use super::platform::{Hosts, OS_LABELS, Platform};
+use super::pod::{Landing, Pod};
+use super::tree::Node;
+use crate::catalog::{ApiRemoval, Basis, Catalog};
+use crate::finding::{Rule, Severity};
+
+/// The way from one platform, if it is known, to another.
+pub struct Passage<'c> {
+    pub catalog: &'c Catalog,
+    from: Option<Hosts<'c>>,
+    to: Hosts<'c>,
+    removals: HashMap<&'c str, Vec<&'c ApiRemoval>>,
+}
+
+pub struct Issue<'i> {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// What to underline.
+    pub at: &'i Node<'i>,
+    pub text: String,
+    pub help: String,
+    pub basis: Option<&'i Basis>,
+    pub fix: Option<Mending>,
+}
+
+pub struct Mending {
+    pub is_safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+/// A pod, and where it lands at each end of the passage.
+struct Trip<'t> {
+    pod: Pod<'t>,
+    passage: &'t Passage<'t>,
+    before: Option<Landing<'t>>,
+    after: Landing<'t>,
+    editor: Editor<'t>,
+}
+
+impl<'i> Issue<'i> {
+    fn new(rule: Rule, severity: Severity, at: &'i Node<'i>, text: String, help: impl Into<String>) -> Self {
+        Self { rule, severity, at, text, help: help.into(), basis: None, fix: None }
+    }
+
+    /// It has a fix only if every edit can be made.
+    fn mended(self, is_safe: bool, edits: impl IntoIterator<Item = Option<Edit>>) -> Self {
+        Self { fix: edits.into_iter().collect::<Option<_>>().map(|edits| Mending { is_safe, edits }), ..self }
+    }
+}
+
+impl<'c> Passage<'c> {
+    pub fn new(catalog: &'c Catalog, from: Option<&Platform>, to: &Platform) -> Self {
+        let mut removals = HashMap::<_, Vec<_>>::new();
+        catalog.tables.api_removals.iter().for_each(|row| removals.entry(&*row.api_version).or_default().push(row));
+        Self { catalog, from: from.map(|it| Hosts::of(catalog, it)), to: Hosts::of(catalog, to), removals }
+    }
+
+    pub fn judge<'i>(&'i self, object: Object<'i>, editor: Editor<'i>) -> Vec<Issue<'i>> {
+        let mut issues =
+            Vec::from_iter(removed_api::judge(self, object, editor).into_iter().chain(crd_group::judge(self, object)));
+        for pod in Pod::all_in(object.node) {
+            let trip = Trip {
+                pod,
+                passage: self,
+                before: self.from.as_ref().map(|it| pod.landing(it)),
+                after: pod.landing(&self.to),
+                editor,
+            };
+            issues.extend(invalid_affinity::judge(pod));
+            issues.extend(os_negated::judge(&trip));
+            issues.extend(toleration::judge(&trip).or_else(|| os_missing::judge(&trip)));
+            let of_labels = node_label::judge(&trip);
+            issues.extend(no_node::judge(&trip).filter(|_| of_labels.iter().all(|it| it.severity != Severity::Error)));
+            issues.extend(of_labels);
+            issues.extend(windows_image::judge(&trip));
+        }
+        issues
+    }
+}
+
+impl Trip<'_> {
+    /// Where it lands, before and after.
+    fn in_words(&self) -> String {
+        let after = format!("On {} it can land on {}.", self.passage.to.platform, self.after.in_words());
+        match self.passage.from.as_ref().zip(self.before.as_ref()) {
+            Some((from, before)) if from.platform != self.passage.to.platform => {
+                format!("On {} it can land on {}. {after}", from.platform, before.in_words())
+            }
+            _ => after,
+        }
+    }
+
+    fn select(&self, system: &str) -> Option<Edit> {
+        self.editor.add_label(self.pod.spec, "nodeSelector", OS_LABELS[0], system)
+    }
+
+    /// The system that its `os` or its images give away.
+    fn evident_system(&self) -> Option<&str> {
+        let is_windows =
+            self.pod.images().any(|image| windows_image::built_for(self.passage.catalog, image.text()).is_some());
+        let named = self.pod.spec.at(&["os", "name"]).map(Node::text).filter(|it| ["linux", "windows"].contains(it));
+        named.or(is_windows.then_some("windows"))
+    }
+}

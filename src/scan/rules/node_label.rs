@@ -1,0 +1,69 @@
+//! A node label that is deprecated, gone, or spelled differently on the target.
+
+use super::{Issue, Trip};
+use crate::finding::{Rule, Severity};
+use crate::scan::platform::Hosts;
+use crate::scan::pod::{PREFERRED, Pod, REQUIRED};
+use crate::scan::tree::Node;
+
+pub fn judge<'t>(trip: &Trip<'t>) -> Vec<Issue<'t>> {
+    let labels = labels(trip.pod);
+    // A pod that names both spellings has seen to it.
+    let is_named = |name: &str| labels.iter().any(|label| label.text() == name);
+    labels
+        .iter()
+        .filter_map(|&label| absent(trip, label, is_named).or_else(|| deprecated(trip, label, is_named)))
+        .collect()
+}
+
+/// Each place where the pod names a label of nodes.
+fn labels(pod: Pod<'_>) -> Vec<&Node<'_>> {
+    let wishes =
+        pod.node_affinity().map_or(&[][..], |it| it.items_of(PREFERRED)).iter().filter_map(|it| it.get("preference"));
+    let expressions = pod.expressions().chain(wishes.flat_map(|it| it.items_of("matchExpressions")));
+    let of_pods = ["podAffinity", "podAntiAffinity"].into_iter().filter_map(|kind| pod.spec.at(&["affinity", kind]));
+    let terms = of_pods.flat_map(|it| {
+        it.items_of(REQUIRED).iter().chain(it.items_of(PREFERRED).iter().filter_map(|it| it.get("podAffinityTerm")))
+    });
+    let topologies = terms.chain(pod.spec.items_of("topologySpreadConstraints")).filter_map(|it| it.get("topologyKey"));
+    pod.selector().map(|(key, _)| key).chain(expressions.filter_map(|it| it.get("key"))).chain(topologies).collect()
+}
+
+fn absent<'t>(trip: &Trip<'t>, label: &'t Node<'t>, is_named: impl Fn(&str) -> bool) -> Option<Issue<'t>> {
+    let (name, from, to) = (label.text(), trip.passage.from.as_ref(), &trip.passage.to);
+    let roles = &trip.passage.catalog.tables.role_labels;
+    let own = roles.iter().rfind(|row| row.label == name).filter(|_| to.knows(name) && !to.has(name))?;
+    let successor = roles.iter().find(|row| row.on == own.on && to.has(&row.label)).map(|row| &*row.label);
+    if successor.is_some_and(&is_named) && !trip.after.is_nowhere()
+        || from.is_some_and(|it| it.knows(name) && !it.has(name))
+    {
+        return None;
+    }
+    let severity = if trip.after.is_nowhere() { Severity::Error } else { Severity::Warning };
+    let text = format!("{} does not give its nodes this label. {}", to.platform, trip.in_words());
+    let Some(successor) = successor else {
+        let help = "Label those nodes yourself, or select them by a label that they have.";
+        return Some(Issue { basis: Some(&own.basis), ..Issue::new(Rule::NodeLabel, severity, label, text, help) });
+    };
+    let is_safe = from.is_none_or(|from| from.has(successor));
+    let help = format!("Write {successor}{}.", if is_safe { "" } else { ", on the new cluster only" });
+    let issue = Issue { basis: Some(&own.basis), ..Issue::new(Rule::NodeLabel, severity, label, text, help) };
+    Some(issue.mended(is_safe, [trip.editor.reword(label, successor).filter(|_| !is_named(successor))]))
+}
+
+fn deprecated<'t>(trip: &Trip<'t>, label: &'t Node<'t>, is_named: impl Fn(&str) -> bool) -> Option<Issue<'t>> {
+    let (from, to) = (trip.passage.from.as_ref(), &trip.passage.to);
+    let row = trip.passage.catalog.tables.renamed_labels.iter().find(|row| row.label == label.text())?;
+    let is_on = |hosts: &Hosts| {
+        hosts.platform.minor >= row.since && (!hosts.knows(&row.replacement) || hosts.has(&row.replacement))
+    };
+    if !is_on(to) || is_named(&row.replacement) {
+        return None;
+    }
+    let text = format!("This label is deprecated. Nodes have {} from {} on.", row.replacement, row.since);
+    let issue = Issue::new(Rule::NodeLabel, Severity::Warning, label, text, format!("Write {}.", row.replacement));
+    Some(
+        Issue { basis: Some(&row.basis), ..issue }
+            .mended(from.is_none_or(is_on), [trip.editor.reword(label, &row.replacement)]),
+    )
+}

@@ -1,0 +1,53 @@
+//! An object in an API that the target does not serve.
+
+use super::{Issue, Passage};
+use crate::catalog::{ApiRemoval, Fields};
+use crate::finding::{Rule, Severity};
+use crate::scan::edit::Editor;
+use crate::scan::objects::Object;
+use crate::text::join;
+use crate::version::Minor;
+
+pub fn judge<'i>(passage: &'i Passage, object: Object<'i>, editor: Editor) -> Option<Issue<'i>> {
+    let (kind, to, from) = (object.kind, passage.to.platform.minor, passage.from.as_ref().map(|it| it.platform.minor));
+    let gone = |api: &str| {
+        passage
+            .removals
+            .get(api)?
+            .iter()
+            .copied()
+            .find(|row| row.kind == kind)
+            .filter(|row| row.removed.is_some_and(|it| it <= to))
+    };
+    let own = gone(object.api_version)?;
+    // Its replacement may be gone by then too.
+    let chain: Vec<&ApiRemoval> = std::iter::successors(Some(own), |row| gone(row.replacement.as_deref()?))
+        .take(passage.removals.len())
+        .collect();
+    let (removed, last) = (own.removed?, chain.last()?);
+    let changes = join(chain.iter().filter_map(|row| row.changes.as_ref()), " ");
+    let at = object.node.get("apiVersion");
+    let text = format!("{kind} in {} is not served from Kubernetes {removed} on.", own.api_version);
+    let issue = |help: String| Issue {
+        basis: Some(&own.basis),
+        ..Issue::new(Rule::RemovedApi, Severity::Error, at.unwrap_or(object.node), text, help.trim())
+    };
+    let Some(replacement) = &last.replacement else { return Some(issue(format!("No API replaces it. {changes}"))) };
+
+    let last_served = Minor::new(removed.major, removed.number.saturating_sub(1));
+    let when = match last.since {
+        Some(since) if since == last_served => format!(" while the cluster is at {since}"),
+        Some(since) if since < last_served => format!(" while the cluster is at {since} to {last_served}"),
+        Some(since) => format!(", which is served only from {since}, so no one minor takes both"),
+        None => String::new(),
+    };
+    let fields = chain.iter().map(|row| row.fields.unwrap_or(Fields::Depends)).max()?;
+    let enough = match fields {
+        Fields::Same => "Changing apiVersion is enough.",
+        Fields::Depends => "Changing apiVersion may not be enough.",
+        Fields::Rewrite => "Changing apiVersion is not enough.",
+    };
+    let is_safe = fields == Fields::Same && last.since.is_some_and(|since| since <= from.unwrap_or(to));
+    let edit = at.filter(|_| fields != Fields::Rewrite).and_then(|at| editor.reword(at, replacement));
+    Some(issue(format!("Move it to {replacement}{when}. {enough} {changes}")).mended(is_safe, [edit]))
+}

@@ -1,0 +1,37 @@
+//! A pod that asks for Linux by tolerating RKE1's taint.
+
+use super::{Issue, Trip};
+use crate::finding::{Rule, Severity};
+
+pub fn judge<'t>(trip: &Trip<'t>) -> Option<Issue<'t>> {
+    let Trip { pod, passage, before, after, editor } = trip;
+    let taints = &passage.catalog.tables.linux_taints;
+    let toleration =
+        pod.spec.items_of("tolerations").iter().find(|it| taints.iter().any(|taint| taint.key == it.text_of("key")))?;
+    let (key, was_needed) = (toleration.get("key")?, passage.from.as_ref().is_some_and(|it| it.taint().is_some()));
+    if passage.to.taint().is_some() {
+        return None;
+    }
+    if after.has_linux() && after.has_windows() && !pod.names_system() {
+        let system = trip.evident_system().unwrap_or("linux");
+        let is_new = before.as_ref().is_none_or(|it| !it.has_windows());
+        let severity =
+            if (is_new || was_needed) && !pod.has_own_rules(&passage.to) { Severity::Error } else { Severity::Warning };
+        let text = format!(
+            "A toleration lets the pod onto Linux nodes, and does not keep it off Windows. {}",
+            trip.in_words()
+        );
+        let help = format!(
+            "Give it the nodeSelector kubernetes.io/os: {system}. Keep the toleration until the old cluster is gone: without it, a \
+             Linux pod lands nowhere on RKE1."
+        );
+        return Some(
+            Issue::new(Rule::Rke1Toleration, severity, key, text, help)
+                .mended(system == "linux", [trip.select(system)]),
+        );
+    }
+    let text = format!("{} does not set this taint. {}", passage.to.platform, trip.in_words());
+    let help = "Take the toleration out once the old cluster is gone. Without it, a Linux pod lands nowhere on RKE1.";
+    let issue = Issue::new(Rule::Rke1Toleration, Severity::Note, key, text, help);
+    was_needed.then(|| issue.mended(false, [editor.remove_item(pod.spec, "tolerations", toleration)]))
+}

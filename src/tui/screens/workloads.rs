@@ -1,0 +1,145 @@
+//! The Workloads screen: what breaks in the manifests, by step and file.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+
+use crate::finding::{Finding, Rule};
+use crate::report::outline;
+use crate::text::count;
+use crate::tui::context::{Context, Stamp};
+use crate::tui::dialogs::Reader;
+use crate::tui::keys::Press::Char;
+use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::tui::theme;
+use crate::tui::view::{Keyed, View};
+use crate::tui::widgets::{self, Cursor, Lines};
+
+pub const NAME: &str = "Workloads";
+
+const BINDINGS: &[Binding<()>] = &[bind(&[ENTER, Char('d')], (), "open", "the whole finding")];
+
+enum Row {
+    Step(String),
+    Finding(Box<Finding>),
+}
+
+#[derive(Default)]
+pub struct Workloads {
+    rows: Vec<Row>,
+    stamp: Stamp,
+    cursor: Cursor,
+    details: Lines,
+    list_area: Rect,
+    details_area: Rect,
+}
+
+impl Workloads {
+    fn selected(&self) -> Option<&Finding> {
+        self.rows
+            .iter()
+            .skip(self.cursor.index)
+            .find_map(|row| if let Row::Finding(it) = row { Some(&**it) } else { None })
+    }
+
+    fn list(&mut self, cx: &Context) {
+        self.rows.clear();
+        let Ok(plan) = cx.session.plan() else { return };
+        let is_shown = |it: &&Finding| (it.site.is_some() || it.is(Rule::Unread)) && cx.passes_filter(|| summary(it));
+        let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
+        findings.sort_by_key(|it| (it.step, it.site.as_ref().map(|site| &site.file), it.line));
+        for group in findings.chunk_by(|a, b| a.step == b.step) {
+            let step = group[0].step.and_then(|id| plan.steps.get(id - 1));
+            self.rows.push(Row::Step(
+                step.map_or("At no step".into(), |it| format!("Before step {}, {}: {}", it.id, it.subject(), it.text)),
+            ));
+            self.rows.extend(group.iter().map(|&finding| Row::Finding(Box::new(finding.clone()))));
+        }
+    }
+}
+
+fn summary(finding: &Finding) -> String {
+    finding
+        .site
+        .as_ref()
+        .map_or(finding.text.clone(), |it| format!("{}  {}  {}", finding.rule, it.object, outline::place(finding, it)))
+}
+
+fn details(finding: &Finding, width: u16, with_source: bool) -> Lines {
+    let mut lines = widgets::finding(finding, "", width, with_source);
+    let Some(site) = &finding.site else { return lines };
+    lines.extend(widgets::led("  ".into(), &site.help, theme::STRONG, width));
+    lines.extend(site.fix.iter().flat_map(|fix| widgets::wrapped(outline::safety(fix), theme::FAINT, width)));
+    let listing =
+        site.fix.iter().map(|it| &it.diff).chain(site.translation.iter().map(|it| &it.yaml)).flat_map(|it| it.lines());
+    lines.extend(listing.map(|line| {
+        let style = match line.chars().next().filter(|_| site.fix.is_some()) {
+            Some('+') => theme::GOOD,
+            Some('-') => theme::BAD,
+            _ => theme::PLAIN,
+        };
+        Line::styled(widgets::fit(line, width.into()), style)
+    }));
+    lines
+}
+
+impl Keyed for Workloads {
+    type Action = ();
+
+    fn bindings(&self) -> &'static [Binding<()>] {
+        BINDINGS
+    }
+
+    fn act(&mut self, (): (), cx: &mut Context) {
+        if let Some(finding) = self.selected().cloned() {
+            cx.open(Reader::new(finding.rule.clone(), move |width, _| details(&finding, width, true)));
+        }
+    }
+}
+
+impl View for Workloads {
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        if self.stamp.renew(cx) {
+            self.list(cx);
+        }
+        [self.list_area, self.details_area] =
+            area.layout(&Layout::vertical([Constraint::Fill(2), Constraint::Fill(3)]));
+        let inside = widgets::inside(self.list_area);
+        self.cursor.arrange(self.rows.len(), inside);
+        let advice = match cx.session.estate().clusters.iter().any(|cluster| !cluster.manifests.is_empty()) {
+            true => "No step of this plan breaks a manifest that matches. Ctrl-R reads them again.",
+            false => {
+                "Give a cluster its manifests in the estate file, as manifests = [\"k8s/shop\"], and they are scanned along its path."
+            }
+        };
+        self.details = self.selected().map_or_else(
+            || widgets::wrapped(advice, theme::PLAIN, inside.width),
+            |it| details(it, inside.width, false),
+        );
+    }
+
+    fn draw(&self, frame: &mut Frame, _: &Context) {
+        let title = count(self.rows.iter().filter(|row| matches!(row, Row::Finding(_))).count(), "finding");
+        frame.render_widget(widgets::pane(title).title_bottom(self.cursor.position()), self.list_area);
+        let width = usize::from(widgets::inside(self.list_area).width);
+        self.cursor.draw_rows(frame, |index| match &self.rows[index] {
+            Row::Step(text) => Line::styled(widgets::fit(text, width), theme::STRONG),
+            Row::Finding(it) => {
+                Line::from(vec![theme::severity(it.severity), Span::raw(widgets::fit(&summary(it), width - 2))])
+            }
+        });
+        self.cursor.highlight(frame);
+        let title = self.selected().and_then(|it| Some(outline::place(it, it.site.as_ref()?)));
+        widgets::draw_text(frame, self.details_area, title.as_deref().unwrap_or("Details"), &self.details, "d");
+    }
+
+    fn step(&mut self, motion: Motion, _: &mut Context) {
+        self.cursor.step(motion);
+    }
+
+    fn click(&mut self, at: Position, cx: &mut Context) {
+        if self.cursor.click(at) == Some(true) {
+            self.act((), cx);
+        }
+    }
+}

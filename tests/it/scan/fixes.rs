@@ -1,0 +1,105 @@
+//! A fix changes what it must, and nothing else.
+
+use super::{MIGRATION, TOLERATION, fixed, fixed_bytes, pod, scan};
+use crate::support::{ranchpath, text};
+
+/// A line that starts with `+` comes with the fixes, and one with `!` goes.
+fn before_and_after(marked: &str) -> [String; 2] {
+    ['+', '!'].map(|other| {
+        marked
+            .split_inclusive('\n')
+            .filter(|line| !line.starts_with(other))
+            .map(|it| it.trim_start_matches(['+', '!']))
+            .collect()
+    })
+}
+
+const BLOCK: &str = "\
+# Größe
+apiVersion: v1
+kind: Pod
+spec:   # the pod
+    nodeSelector:
++      kubernetes.io/os: linux
+      # by hand
+!      'beta.kubernetes.io/arch': \"amd64\"  # why
++      'kubernetes.io/arch': \"amd64\"  # why
+    tolerations:
+!    - key: cattle.io/os
+!      value: linux
+    - {key: other, operator: Exists}
+    containers:
+    - image: a
+      args: [0644, y]
+---
+broken: [
+---
+apiVersion: v1
+kind: Pod
+spec:
++  nodeSelector:
++    kubernetes.io/os: windows
+  containers:
+    - image: a
+      command: |
+        one
+
+        two";
+
+#[test]
+fn comments_quotes_line_endings_and_encodings_stay() {
+    let (flags, [before, after]) = (format!("{MIGRATION} --unsafe"), before_and_after(BLOCK));
+    let saved = |text: &str| -> [Vec<u8>; 4] {
+        let (crlf, marked) = (text.replace('\n', "\r\n"), format!("\u{feff}{text}"));
+        let wide = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        [text.into(), crlf.into(), marked.into(), wide]
+    };
+    assert_eq!(fixed(&before, &flags), after);
+    assert_eq!(saved(&before).map(|it| fixed_bytes(&it, &flags)), saved(&after));
+}
+
+#[test]
+fn json_stays_json_and_a_cluster_yml_is_fixed_where_it_stands() {
+    let json = r#"[{"apiVersion": "v1", "kind": "Pod", "spec": {
++  "nodeSelector": {"kubernetes.io/os":"windows"},
+  "containers": [{"image": "a"}]
+}}]"#;
+    let [before, after] = before_and_after(json);
+    assert_eq!(fixed(&before, MIGRATION), after);
+    let cluster = include_str!("../../samples/rke1-cluster.yml");
+    assert_eq!(fixed(cluster, "--from 1.24 --to 1.25"), cluster.replace("batch/v1beta1", "batch/v1"));
+}
+
+#[test]
+fn an_empty_selector_is_filled() {
+    for empty in ["nodeSelector:", "nodeSelector: {}", "nodeSelector: null"] {
+        assert_eq!(fixed(&pod(&[empty]), MIGRATION), pod(&[r#"nodeSelector: {"kubernetes.io/os":"windows"}"#]));
+    }
+}
+
+#[test]
+fn what_an_anchor_shares_is_reported_and_not_edited() {
+    let manifest = pod(&[TOLERATION]).replace("spec:", "spec: &shared");
+    assert_eq!((scan(&manifest, MIGRATION).0, fixed(&manifest, MIGRATION)), (1, manifest));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_diff_changes_nothing_and_a_fix_keeps_the_link_and_the_mode() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("real"), folder.path().join("pod.yaml"));
+    fs::write(&file, pod(&[])).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&file, &link).unwrap();
+    let run = |flag| ranchpath(&format!("scan pod.yaml {MIGRATION} {flag}")).current_dir(&folder).output().unwrap();
+    assert!(
+        text(&run("--diff").stdout).contains(" spec:\n+  nodeSelector:\n+    kubernetes.io/os: windows\n   containers")
+    );
+    assert_eq!(fs::read_to_string(&file).unwrap(), pod(&[]));
+    assert!(run("--fix").status.success() && link.is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(fs::read_to_string(&file).unwrap().contains("windows"));
+}
