@@ -1,4 +1,4 @@
-//! Times the catalog's load, plans, imports and frames: `cargo bench`.
+//! Times the catalog's load, plans, imports, scans and frames: `cargo bench`, or `cargo bench -- scans`.
 
 use std::hint::black_box;
 use std::process::{Command, ExitCode, Stdio};
@@ -6,10 +6,13 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode};
-use ranchpath::{App, Catalog, Estate, NaiveDate, PlanOptions};
+use ranchpath::{App, Catalog, NaiveDate};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use serde_json::json;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::embedded);
 
@@ -45,26 +48,52 @@ fn estate(clusters: usize) -> String {
 }
 
 fn plans() {
-    for clusters in [10, 100, 500, 5_000] {
-        let text = estate(clusters);
-        let (estate, options) = (Estate::parse(&text, &CATALOG).unwrap(), PlanOptions::new(AS_OF));
-        let plan = || ranchpath::plan(&CATALOG, &estate, &options).unwrap();
-        assert!(plan().steps.len() > clusters, "a plan that stops early would time nothing");
-        let (read, planned) = (time(|| Estate::parse(&text, &CATALOG)), time(plan));
-        println!(
-            "plan, {clusters:5} clusters   {planned:>9.2?}   {} steps; reading the file takes {read:.2?}",
-            plan().steps.len()
-        );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, estate(10)).unwrap();
+    let (own, memory) = process(&["plan", file.path().to_str().unwrap(), "--as-of", &AS_OF.to_string()]);
+    let (mut kubectl, mut measured) = (Command::new("kubectl"), Command::new("time"));
+    let peak = measured.args(["-f", "%M", "kubectl", "version", "--client"]).output().ok();
+    let peak = peak.and_then(|it| String::from_utf8_lossy(&it.stderr).trim().parse::<f64>().ok());
+    let beside = match kubectl.args(["version", "--client"]).output() {
+        Ok(_) => format!("or {:.2} times kubectl's", own.div_duration_f64(time(|| kubectl.output()))),
+        Err(_) => "and there is no kubectl to set beside it".into(),
+    };
+    let memory = memory.zip(peak).map(|(own, peak)| format!("; {own:.0} MiB to its {:.0}", peak / 1024.0));
+    println!("plan, 10 clusters      {own:>9.2?}   {beside}{}", memory.unwrap_or_default());
+    for format in ["text", "markdown", "json"] {
+        scaling(&format!("plan, as {format}"), &["plan", "--format", format, "--as-of", &AS_OF.to_string()], estate);
     }
+}
+
+/// The app on the Plan screen, and its terminal.
+fn app(clusters: usize) -> (App, Terminal<TestBackend>) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, estate(clusters)).unwrap();
+    let mut app = App::new(&CATALOG, Some(file.path().into()), AS_OF, true);
+    app.handle(&Event::Resize(80, 24));
+    (app, Terminal::new(TestBackend::new(80, 24)).unwrap())
+}
+
+/// From the key that changes the edition to the frame with the new steps, and to the one with the other routes too.
+fn replanning() {
+    let (mut app, mut terminal) = app(100);
+    let mut replan = |waits: bool| {
+        app.handle(&Event::Key(KeyCode::Char('p').into()));
+        while waits && app.is_busy() && !app.attend() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        terminal.draw(|frame| app.draw(frame)).unwrap();
+    };
+    let [steps, whole] = [false, true].map(|waits| time(|| replan(waits)));
+    println!(
+        "replan, 100 clusters   {steps:>9.2?}   or {:.2} of a frame at 60 Hz; the other routes after {whole:.2?}",
+        steps.as_secs_f64() * 60.0
+    );
 }
 
 /// What one key that moves the selection costs: handling it, and drawing the frame after it.
 fn frame(screen: char, clusters: usize) -> Duration {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, estate(clusters)).unwrap();
-    let mut app = App::new(&CATALOG, Some(file.path().into()), AS_OF, true);
-    let mut terminal = Terminal::new(TestBackend::new(80, 24)).unwrap();
-    app.handle(&Event::Resize(80, 24));
+    let (mut app, mut terminal) = app(clusters);
     app.handle(&Event::Key(KeyCode::Char(screen).into()));
     let mut keys = [[KeyCode::Down; 8], [KeyCode::Up; 8]].concat().into_iter().cycle();
     time(|| {
@@ -169,13 +198,25 @@ fn main() -> ExitCode {
         return status;
     }
     println!("catalog load           {:>9.2?}", time(Catalog::embedded));
-    plans();
-    imports();
-    scans();
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let parts = [
+        ("plans", plans as fn()),
+        ("replanning", replanning),
+        ("imports", imports),
+        ("scans", scans),
+        ("frames", frames),
+    ];
+    parts
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
+        .for_each(|(_, part)| part());
+    ExitCode::SUCCESS
+}
+
+fn frames() {
     for (screen, name) in [('1', "Matrices"), ('2', "Estate"), ('3', "Plan")] {
         let (few, many) = (frame(screen, 10), frame(screen, 1_000));
         let ratio = many.as_secs_f64() / few.as_secs_f64();
         println!("frame, {name:15} {few:>9.2?}   with 10 clusters; {many:.2?} with 1,000, or {ratio:.2} times");
     }
-    ExitCode::SUCCESS
 }

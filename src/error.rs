@@ -28,6 +28,11 @@ impl InputError {
         Self::new(format!("unknown {what} {}", quoted(word))).help(suggest(word, choices))
     }
 
+    /// What the TOML parser says.
+    pub(crate) fn in_toml(message: &str) -> Self {
+        Self::new(if message.contains("recursion") { "it is nested past the limit of 80" } else { message.trim() })
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

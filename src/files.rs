@@ -2,13 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::InputError;
 
-/// Room for some 60,000 clusters.
+/// Room for some 30,000 nodes.
 pub const LARGEST_INPUT_MIB: u64 = 8;
 
 /// Reads a text file.
@@ -79,7 +79,7 @@ pub fn are_same(one: &Path, other: &Path) -> bool {
 /// Writes beside `path` and renames, so that a failure leaves the old contents whole.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     // Renaming over a symlink or a device would replace it instead of writing to it.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = target_of(path)?;
     let existing = fs::metadata(&path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("not a regular file"));
@@ -87,12 +87,27 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".ranchpath-").make_in(folder, |path| File::create_new(path))?;
     if let Some(existing) = existing {
+        // Only root may give a file away, and only root would otherwise take it.
+        #[cfg(unix)]
+        let _ = {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            fchown(draft.as_file(), Some(existing.uid()), Some(existing.gid()))
+        };
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.write_all(contents.as_ref())?;
     draft.as_file().sync_all()?;
     draft.persist(&path)?;
     Ok(())
+}
+
+/// Where a path leads, though nothing may be there yet.
+fn target_of(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), fs::read_link(path)) {
+        (Err(error), Ok(link)) if error.kind() == io::ErrorKind::NotFound => target_of(&path.with_file_name(link)),
+        (Err(error), _) if error.kind() == io::ErrorKind::NotFound => Ok(path.into()),
+        (real, _) => real,
+    }
 }
 
 #[cfg(test)]
@@ -118,9 +133,9 @@ mod tests {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
         let (file, link) = (folder.path().join("file"), folder.path().join("link"));
-        fs::write(&file, "old").unwrap();
+        symlink("file", &link).unwrap();
+        write(&link, "old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
-        symlink(&file, &link).unwrap();
 
         write(&link, "new").unwrap();
 

@@ -12,6 +12,7 @@ pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, InputError> 
         let cause = match error.classify() {
             Category::Data => "this value is not of the kind that belongs here",
             Category::Eof => "the JSON is cut off",
+            _ if error.to_string().contains("recursion") => "the JSON is nested past the limit of 128",
             _ => "not valid JSON",
         };
         InputError { line: Some(error.line()), ..InputError::new(cause) }

@@ -45,6 +45,8 @@ mod report;
 mod rules;
 mod scan;
 mod site;
+#[doc(hidden)]
+pub mod testing;
 mod text;
 mod tui;
 mod version;
@@ -70,8 +72,6 @@ pub use lifecycle::{
 pub use plan::{
     NotPlanned, Overlap, Plan, PlanError, PlanOptions, RemovedApi, RouteSummary, Schedule, Step, Verdict, Window, plan,
 };
-#[doc(hidden)]
-pub use scan::landings;
 pub use scan::{Manifests, Platform, Scan, Unread, scan, scan_along};
 pub use site::{Fidelity, Fix, Site, Translation};
 #[doc(hidden)]

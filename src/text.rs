@@ -13,7 +13,8 @@ pub fn is_disruptive(character: char) -> bool {
 
 /// The text with each disruptive character spelled out, so that it shows and does nothing.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_disruptive) {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) || !text.contains(is_disruptive)
+    {
         return text.into();
     }
     let spell = |c: char| if is_disruptive(c) { c.escape_default().collect() } else { String::from(c) };

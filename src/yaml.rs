@@ -31,10 +31,13 @@ fn options(text: &str) -> Options {
 }
 
 fn explain(error: &Error) -> InputError {
+    let too_deep =
+        || InputError::new(format!("the YAML is nested past the limit of {DEEPEST}, or its aliases repeat too much"));
     let explained = match error.original_error() {
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } | Error::AliasExpansionLimitExceeded { .. } => {
-            InputError::new(format!("the YAML is nested past the limit of {DEEPEST}, or its aliases repeat too much"))
+            too_deep()
         }
+        _ if error.to_string().contains("recursion") => too_deep(),
         Error::DuplicateMappingKey { .. } => {
             InputError::new("a key is there twice").help("put a line of --- between two documents")
         }

@@ -14,6 +14,7 @@ mod ranges;
 mod releases;
 mod rows;
 mod rules;
+mod runs;
 mod sources;
 mod validate;
 mod windows;
@@ -39,18 +40,20 @@ pub use self::ranges::*;
 pub use self::releases::*;
 pub use self::rows::*;
 pub use self::rules::*;
+use self::runs::{Runs, run};
 pub use self::sources::*;
 pub use self::windows::*;
 pub use self::workloads::*;
 use crate::date::Date;
 use crate::error::InputError;
-use crate::version::Minor;
+use crate::version::{Distribution, Minor};
 
 const FORMAT: u32 = 1;
 
-macro_rules! embed {
-    ($($name:literal),+) => { [$(($name, include_str!(concat!("../../data/", $name)))),+] };
-}
+/// The files of `data/`, as `build.rs` joins them: the releases and their ranges, and the rest.
+const EMBEDDED: [&str; 2] =
+    [include_str!(concat!(env!("OUT_DIR"), "/0.json")), include_str!(concat!(env!("OUT_DIR"), "/1.json"))];
+const IS_VALID: &str = "a test validates the embedded catalog, and names the file and line";
 
 /// The facts that plans are made from.
 #[derive(Debug, Default, Deserialize)]
@@ -97,7 +100,7 @@ pub(crate) struct Tables {
 impl Tables {
     fn parse(name: &str, text: &str) -> Result<Self, InputError> {
         let tables: Self = toml::from_str(text).map_err(|error| {
-            InputError::new(error.message()).origin(name).at(text, error.span().map(|span| span.start))
+            InputError::in_toml(error.message()).origin(name).at(text, error.span().map(|span| span.start))
         })?;
         if tables.format != FORMAT {
             return Err(InputError::new(format!("it must start with `format = {FORMAT}`")).origin(name));
@@ -138,33 +141,18 @@ pub struct Catalog {
     date: NaiveDate,
     pub(crate) tables: Tables,
     overlay: Option<Overlay>,
+    /// The search asks for these two in its innermost loop.
+    releases_by_minor: Runs<(Option<Distribution>, Minor)>,
+    range_places: RangePlaces,
 }
 
 impl Catalog {
-    /// The name and text of each file in `data/`.
-    #[doc(hidden)]
-    pub const FILES: [(&str, &str); 16] = embed!(
-        "catalog.toml",
-        "rules.toml",
-        "rancher.toml",
-        "ranges.toml",
-        "rke1.toml",
-        "rke2.toml",
-        "k3s.toml",
-        "kubernetes.toml",
-        "clouds.toml",
-        "windows.toml",
-        "addons.toml",
-        "harvester.toml",
-        "apis.toml",
-        "gates.toml",
-        "commands.toml",
-        "workloads.toml"
-    );
-
     /// Loads the catalog that is built into the program.
     pub fn embedded() -> Self {
-        Self::from_files(Self::FILES).expect("the embedded catalog is validated by a test")
+        let [first, second] = EMBEDDED.map(|half| move || serde_json::from_str::<Tables>(half).expect(IS_VALID));
+        let (mut tables, more) = rayon::join(first, second);
+        tables.absorb(more);
+        Self::of(tables).expect(IS_VALID)
     }
 
     /// Loads a catalog from the name and text of each of its files.
@@ -180,18 +168,15 @@ impl Catalog {
     fn of(mut tables: Tables) -> Result<Self, InputError> {
         tables.sort();
         let date = tables.date.ok_or_else(|| InputError::new("the catalog has no `date`"))?.day;
-        Ok(Self { date, tables, overlay: None })
+        let (releases_by_minor, range_places) =
+            (Runs::of(&tables.releases, Release::key), range_places(&tables.ranges));
+        Ok(Self { date, tables, overlay: None, releases_by_minor, range_places })
     }
 
     /// The day on which it was last brought up to date.
     pub fn date(&self) -> NaiveDate {
         self.date
     }
-}
-
-/// The run of sorted `rows` whose key is `wanted`.
-fn run<T, K: Ord>(rows: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
-    &rows[rows.partition_point(|row| key(row) < wanted)..rows.partition_point(|row| key(row) <= wanted)]
 }
 
 /// A value, or the word `none` where the source says that there is no such thing.

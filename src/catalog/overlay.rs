@@ -51,7 +51,7 @@ impl Catalog {
         if layers.is_empty() {
             return Ok(Self::embedded());
         }
-        let mut rows = Rows::of(Self::FILES)?;
+        let mut rows = Rows::embedded();
         layers.iter().try_for_each(|(name, text)| rows.lay(text).map_err(|error| error.origin(name)))?;
         Self::over(rows, layers)
     }

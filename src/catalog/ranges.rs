@@ -1,9 +1,10 @@
 //! The Kubernetes minors that each Rancher supports.
 
+use foldhash::HashMap;
 use serde::Deserialize;
-use strum::Display;
+use strum::{Display, IntoEnumIterator};
 
-use super::{Basis, Catalog, run};
+use super::{Basis, Catalog};
 use crate::version::{Distribution, Minor, Span, Version};
 
 #[derive(Debug, Deserialize)]
@@ -77,12 +78,25 @@ impl Range {
     }
 }
 
+/// Where the ranges of each line, role and distribution are in their table.
+pub(super) type RangePlaces = HashMap<(Minor, RangeRole, Distribution), Vec<usize>>;
+
+pub(super) fn range_places(ranges: &[Range]) -> RangePlaces {
+    let mut places = RangePlaces::default();
+    for (place, range) in ranges.iter().enumerate() {
+        let covered = Distribution::iter().filter(|&it| range.covers(range.role, it));
+        for key in covered.filter_map(|it| Some((range.line()?, range.role, it))) {
+            places.entry(key).or_default().push(place);
+        }
+    }
+    places
+}
+
 impl Catalog {
     pub(crate) fn range(&self, rancher: &Version, role: RangeRole, distribution: Distribution) -> Option<&Range> {
-        let of_line = run(&self.tables.ranges, Some(rancher.minor()), Range::line);
-        let fitting =
-            of_line.iter().filter(|range| range.covers(role, distribution) && range.rancher.contains(rancher));
-        fitting.max_by_key(|range| range.basis.layer)
+        let ranges =
+            self.range_places.get(&(rancher.minor(), role, distribution))?.iter().map(|&it| &self.tables.ranges[it]);
+        ranges.filter(|range| range.rancher.contains(rancher)).max_by_key(|range| range.basis.layer)
     }
 
     /// Where `rancher` has no range: the highest minor that the ranges before and after it give grounds for.

@@ -74,11 +74,11 @@ impl Release {
 impl Catalog {
     /// The releases of one minor, oldest first.
     pub(crate) fn releases(&self, distribution: Distribution, minor: Minor) -> &[Release] {
-        run(&self.tables.releases, (Some(distribution), minor), Release::key)
+        self.releases_by_minor.get(&self.tables.releases, &(Some(distribution), minor))
     }
 
     pub(crate) fn release(&self, version: &Version) -> Option<&Release> {
-        self.releases(version.distribution()?, version.minor()).iter().find(|row| row.version == *version)
+        self.releases(version.distribution()?, version.minor()).iter().rfind(|row| row.version == *version)
     }
 
     /// The releases that a version which leaves out its patch or revision could stand for.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use toml::{Table, Value};
 
-use super::{FORMAT, Tables};
+use super::{EMBEDDED, FORMAT, IS_VALID, Tables};
 use crate::error::InputError;
 use crate::text::{is_disruptive, join, quoted};
 use crate::version::Version;
@@ -82,7 +82,7 @@ pub fn key_of(table: &str, row: &Table) -> String {
 
 fn parse(text: &str) -> Result<Table, InputError> {
     let mut file: Table =
-        toml::from_str(text).map_err(|it| InputError::new(it.message()).at(text, it.span().map(|it| it.start)))?;
+        toml::from_str(text).map_err(|it| InputError::in_toml(it.message()).at(text, it.span().map(|it| it.start)))?;
     match file.remove("format").and_then(|it| it.as_integer()) {
         Some(format) if format == i64::from(FORMAT) => Ok(file),
         Some(newer) if newer > i64::from(FORMAT) => {
@@ -118,18 +118,23 @@ fn typed(fields: impl IntoIterator<Item = (String, Value)>) -> Result<Tables, In
 impl Rows {
     /// The rows of files that have no key in common.
     pub fn of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, InputError> {
+        let files = files.into_iter().map(|(name, text)| parse(text).map_err(|error| error.origin(name)));
+        Ok(Self::gather(files.collect::<Result<Vec<_>, _>>()?))
+    }
+
+    pub fn embedded() -> Self {
+        Self::gather(EMBEDDED.map(|half| serde_json::from_str(half).expect(IS_VALID)))
+    }
+
+    fn gather(files: impl IntoIterator<Item = Table>) -> Self {
         let mut rows = Self::default();
-        for (name, text) in files {
-            for (table, value) in parse(text).map_err(|error| error.origin(name))? {
-                match value {
-                    Value::Array(values) => {
-                        values.into_iter().filter_map(into_table).for_each(|row| rows.put(&table, row))
-                    }
-                    other => drop(rows.head.insert(table, other)),
-                }
+        for (table, value) in files.into_iter().flatten() {
+            match value {
+                Value::Array(values) => values.into_iter().filter_map(into_table).for_each(|row| rows.put(&table, row)),
+                other => drop(rows.head.insert(table, other)),
             }
         }
-        Ok(Self { date: rows.head.get("date").cloned(), ..rows })
+        Self { date: rows.head.get("date").cloned(), ..rows }
     }
 
     pub fn get(&self, table: &str, key: &str) -> Option<&Table> {

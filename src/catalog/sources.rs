@@ -42,6 +42,9 @@ impl Catalog {
 
     /// The address of the best source.
     pub(crate) fn address(&self, basis: &Basis) -> String {
-        basis.source.iter().find_map(|key| self.source(key)).map(|source| source.url).unwrap_or_default()
+        let url = |key: &String| {
+            self.tables.sources.get(key).map(|it| it.url.clone()).or_else(|| Some(self.source(key)?.url))
+        };
+        basis.source.iter().find_map(url).unwrap_or_default()
     }
 }

@@ -20,7 +20,11 @@ STEPS is a plan's JSON, or has one step on each line:
   shop 1.26
   migrate shop 1.26
   addon shop longhorn 1.5
-  prepare shop pod-security-policy"
+  prepare shop pod-security-policy
+
+Examples:
+  ranchpath check estate.toml steps.txt
+  ranchpath check plan.json"
 )]
 pub struct Arguments {
     /// An estate file and its steps, or a plan's JSON alone; - is standard input

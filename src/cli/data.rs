@@ -37,7 +37,7 @@ impl Folders {
 }
 
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true)]
+#[command(args_conflicts_with_subcommands = true, after_help = "Examples:\n  ranchpath data\n  ranchpath data update")]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

@@ -4,6 +4,7 @@ mod app;
 mod check;
 mod common;
 mod data;
+mod extras;
 mod goal;
 mod import;
 mod matrix;
@@ -30,7 +31,18 @@ use crate::{date, files};
 ///
 /// Without a command, it opens the terminal app.
 #[derive(Parser)]
-#[command(name = "ranchpath", version, args_conflicts_with_subcommands = true)]
+#[command(
+    name = "ranchpath",
+    version,
+    args_conflicts_with_subcommands = true,
+    after_help = "\
+The exit status is 0 when done, 1 when the answer is no, 2 for bad input, and 3 when it could not finish.
+
+Examples:
+  ranchpath example > example.toml
+  ranchpath plan example.toml -o upgrade-plan.md
+  ranchpath status example.toml"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -58,6 +70,8 @@ enum Command {
     Common(common::Arguments),
     /// Show the catalog's age and holes, or update it
     Data(data::Arguments),
+    #[command(flatten)]
+    Extra(extras::Extra),
 }
 
 #[derive(Args)]
@@ -139,6 +153,7 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
         Some(Command::Status(arguments)) => status::run(&arguments, catalog()?),
         Some(Command::Common(arguments)) => common::run(&arguments, catalog()?),
         Some(Command::Data(arguments)) => data::run(&arguments, &folders),
+        Some(Command::Extra(extra)) => extras::run(&extra),
         None => app::run(&app, catalog()?),
     }
 }

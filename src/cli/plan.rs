@@ -21,7 +21,7 @@ use crate::text::quoted;
 Examples:
   ranchpath plan estate.toml -o upgrade-plan.md
   ranchpath plan --rancher 2.5.9 --cluster rke1:1.19:windows=2019 --goal leave-rke1
-  ranchpath plan --rancher 2.8.5 --local k3s:1.27 --cluster shop=rke2:v1.26.15+rke2r1 --to-rancher 2.11")]
+  ranchpath plan --rancher 2.8.5 --local k3s:1.27 --cluster shop=rke2:1.26 --to-rancher 2.11")]
 pub struct Arguments {
     /// An estate file, or - for standard input
     #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]

@@ -68,10 +68,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         for (file, fixed) in scan::fixes(catalog, &manifests, from.as_ref(), &to, *takes_unsafe) {
             let outcome = fixed
                 .ok_or("its fixes did not read back as they were meant, so make them by hand".into())
-                .and_then(|text| {
-                    patch += &unified(file, &text);
-                    if *fix { write(file, &text) } else { Ok(()) }
-                });
+                .and_then(|text| if *fix { write(file, &text) } else { unified(file, &text).map(|own| patch += &own) });
             if let Err(cause) = outcome {
                 say(&format!("error: {} is left as it was: {cause}", file.name));
                 is_unfinished = true;
@@ -106,6 +103,7 @@ fn read(paths: &[PathBuf]) -> Manifests {
     let mut manifests = Manifests::read(&named);
     if let Some(stream) = streams.first() {
         match read_text(LARGEST_FILE_MIB, stream) {
+            Ok(text) if text.trim().is_empty() => manifests.refuse(input_name(stream), &InputError::new("it is empty")),
             Ok(text) => manifests.add(&input_name(stream), text),
             Err(error) => manifests.refuse(input_name(stream), &error),
         }
@@ -113,8 +111,14 @@ fn read(paths: &[PathBuf]) -> Manifests {
     manifests
 }
 
-fn unified(file: &File, fixed: &str) -> String {
-    TextDiff::from_lines(file.contents.text.as_str(), fixed).unified_diff().header(&file.name, &file.name).to_string()
+/// For `patch -p0` and `git apply -p0`, which take only plain relative paths.
+fn unified(file: &File, fixed: &str) -> Result<String, String> {
+    let [old, new] = [&file.contents.text, fixed].map(|text| String::from_utf8(file.contents.encode(text)));
+    let (old, new) = old.ok().zip(new.ok()).ok_or("a patch cannot hold UTF-16, so use --fix")?;
+    let (path, here) = (Path::new(&file.name), std::env::current_dir().unwrap_or_default());
+    let path = path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
+    let name = format!("{}{}", path.display(), if file.name.contains(' ') { "\t" } else { "" });
+    Ok(TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string())
 }
 
 fn write(file: &File, fixed: &str) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, TableLike, Value};
 
-use super::{Addon, Cluster, Draft, Estate, FORMAT, FieldError, Key, Node, Rancher, Roster, addon_name};
+use super::{Addon, Cluster, Draft, Estate, FORMAT, FieldError, Key, MOST_NODES, Node, Rancher, Roster, addon_name};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
@@ -20,7 +20,7 @@ const NODE: &str = "node";
 pub fn parse(text: &str, catalog: &Catalog) -> Result<Estate, InputError> {
     let reader = Reader { text, catalog };
     let document = Document::parse(text).map_err(|error| {
-        let cause = InputError::new(format!("not valid TOML: {}", error.message().trim()));
+        let cause = InputError::new(format!("not valid TOML: {}", InputError::in_toml(error.message())));
         let line = error
             .span()
             .and_then(|span| text.get(..span.start))
@@ -165,6 +165,11 @@ impl Reader<'_> {
         let read = |(table, start)| {
             let section = self.section(table, start, Key::NODE, &[])?;
             let node = section.draft.node(cluster).map_err(|fault| self.locate(&section, fault))?;
+            if names.len() == MOST_NODES {
+                return Err(
+                    self.at(section.start, InputError::new(format!("more nodes than the limit of {MOST_NODES}")))
+                );
+            }
             if !names.insert(node.name.to_lowercase()) {
                 let error = InputError::new(format!("two nodes are named {}", quoted(&node.name))).help("rename one");
                 return Err(self.locate(&section, Key::Name.fault(error)));

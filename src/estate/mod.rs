@@ -26,7 +26,7 @@ pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, Upgra
 pub(crate) use self::key::{FieldError, Key};
 pub use self::node::{Node, NodeOs, NodeRole, Promotion};
 pub use self::pace::Pace;
-pub(crate) use self::roster::Roster;
+pub(crate) use self::roster::{MOST_CLUSTERS, MOST_NODES, Roster};
 pub(crate) use self::values::{addon_name, kubernetes_minor, name as valid_name, overlap, rancher_version, yes_or_no};
 use crate::catalog::{Catalog, Edition};
 use crate::error::InputError;
@@ -36,6 +36,13 @@ use crate::version::{Minor, Version};
 
 /// The version of the estate file's format.
 const FORMAT: i64 = 1;
+
+/// Each with its name. Its first line says what it is.
+pub(crate) const EXAMPLES: [(&str, &str); 3] = [
+    ("rke1-windows", include_str!("../../assets/rke1-windows.toml")),
+    ("mixed-fleet", include_str!("../../assets/mixed-fleet.toml")),
+    ("no-rancher", include_str!("../../assets/no-rancher.toml")),
+];
 
 /// What stands for a distribution, a version or Windows nodes that nobody has looked up.
 pub(crate) const UNKNOWN: &str = "unknown";

@@ -7,6 +7,10 @@ use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
 
+pub const MOST_CLUSTERS: usize = 10_000;
+/// In one cluster. Kubernetes itself is built for 5,000.
+pub const MOST_NODES: usize = 20_000;
+
 pub struct Roster {
     has_rancher: bool,
     has_new_rancher: bool,
@@ -36,6 +40,9 @@ impl Roster {
     /// Takes the cluster in, unless it clashes with those before it.
     pub fn admit(&mut self, cluster: &Cluster) -> Result<(), FieldError> {
         let refuse = |key: Key, cause: String, help: &str| Err(key.fault(InputError::new(cause).help(help)));
+        if self.names.len() == MOST_CLUSTERS {
+            return refuse(Key::Name, format!("more clusters than the limit of {MOST_CLUSTERS}"), "split the estate");
+        }
         if !self.names.insert(cluster.name.to_lowercase()) {
             return refuse(Key::Name, format!("two clusters are named {}", quoted(&cluster.name)), "rename one");
         }

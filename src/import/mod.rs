@@ -21,7 +21,7 @@ use self::sighting::Sighting;
 use self::sources::Harvest;
 use crate::catalog::Catalog;
 use crate::error::InputError;
-use crate::estate::{Estate, Key, Side};
+use crate::estate::{Estate, Key, MOST_CLUSTERS, MOST_NODES, Side};
 use crate::finding::Severity;
 use crate::text::{printable, some_of};
 
@@ -73,6 +73,12 @@ impl Survey {
     }
 
     fn take(&mut self, origin: &str, Harvest { sightings, faults, notes }: Harvest) {
+        let too_many = |what, limit| InputError::new(format!("more {what} than the limit of {limit}")).origin(origin);
+        if sightings.len() > MOST_CLUSTERS {
+            return self.fail(&too_many("clusters", MOST_CLUSTERS));
+        } else if sightings.iter().any(|it| it.nodes.len() > MOST_NODES) {
+            return self.fail(&too_many("nodes", MOST_NODES));
+        }
         faults.into_iter().for_each(|fault| self.fail(&fault.origin(origin)));
         self.messages.extend(notes.into_iter().map(|note| Message::new(Severity::Note, format!("{origin}: {note}"))));
         for mut sighting in sightings {

@@ -4,7 +4,8 @@ use chrono::NaiveDate;
 
 use super::search::Way;
 use super::{
-    Aim, FORMAT, Plan, PlanError, Roll, Schedule, Verdict, Verifier, addons, require_ahead, sequence, takeover,
+    Aim, FORMAT, Plan, PlanError, PlanOptions, Roll, Schedule, Verdict, Verifier, addons, deadlines, require_ahead,
+    schedule, sequence, takeover,
 };
 use crate::catalog::Catalog;
 use crate::error::InputError;
@@ -20,7 +21,19 @@ pub struct Request<'a> {
     pub as_of: NaiveDate,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub fn new(catalog: &'a Catalog, estate: &Estate, options: &PlanOptions) -> Self {
+        let goal = options.goal.clone().or_else(|| estate.intent.goal.clone()).unwrap_or_default();
+        Self { catalog, estate: estate.clone(), goal, as_of: options.as_of }
+    }
+
+    pub fn draft(&self) -> Result<Plan, PlanError> {
+        let mut plan = self.attempt()?;
+        schedule::lay_out(&mut plan);
+        deadlines::warn(self.catalog, &mut plan);
+        Ok(plan)
+    }
+
     pub fn attempt(&self) -> Result<Plan, PlanError> {
         let &Self { catalog, ref estate, ref goal, as_of } = self;
         if estate.is_empty() {

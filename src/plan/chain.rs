@@ -3,8 +3,9 @@
 //! Clusters constrain each other only through Rancher. So it is enough to carry, for each kind of cluster, the set of
 //! states that it could be in, and to let Rancher move when every kind has one that can ride along.
 
-use std::collections::HashSet;
 use std::iter::once;
+
+use foldhash::HashSet;
 
 use super::graph::{Distance, Graph, StateId, StopId};
 use crate::rules::Weight;
@@ -39,9 +40,9 @@ pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
         let reaches_target = |graph: &Graph, link: &Link| graph.rules(link.stop).rancher.as_ref() == Some(&target);
         let is_recovering = distance(graph, last).outside > 0;
         let recovers = |graph: &Graph, link: &Link| is_recovering && distance(graph, link).outside == 0;
-        let onward = climb(graph, last, &patches, &reaches_target, &mut HashSet::new())
-            .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::new()))
-            .or_else(|| climb(graph, last, &patches, &recovers, &mut HashSet::new()));
+        let onward = climb(graph, last, &patches, &reaches_target, &mut HashSet::default())
+            .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::default()))
+            .or_else(|| climb(graph, last, &patches, &recovers, &mut HashSet::default()));
         match onward {
             Some(onward) => links.extend(onward),
             None => break Some(target),

@@ -1,6 +1,6 @@
 //! What has to be done or checked around a step: the catalog's gates, and the rebuilding of Windows images.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::gates::Occasion;
 use super::narrate::reason;
@@ -8,7 +8,7 @@ use super::{Effect, Position, Step};
 use crate::action::Action;
 use crate::catalog::{Catalog, Each, Gate, Isolation, Strength};
 use crate::estate::Side;
-use crate::finding::{Reason, Rule};
+use crate::finding::{Finding, Reason, Rule, Severity};
 use crate::rules::Move;
 use crate::text::list;
 use crate::version::{Version, WindowsRelease};
@@ -16,16 +16,34 @@ use crate::version::{Version, WindowsRelease};
 #[derive(Debug, Clone)]
 pub struct Chore {
     pub step: Step,
-    /// Whether it is only a note on that step.
-    pub is_quiet: bool,
     pub strength: Strength,
 }
 
-/// The chores of a step that is about to be taken, in their order.
-pub fn around(position: &Position, step: &Step) -> Vec<Chore> {
-    let mut chores = rebuilds(position, step);
-    chores.extend(Occasion::of(position, step).iter().flat_map(gates).map(|(_, chore)| chore));
-    chores
+/// What is due around a step that is about to be taken.
+pub struct Due<'a> {
+    /// In their order.
+    pub chores: Vec<Chore>,
+    /// The gates that are only notes on the step.
+    quiet: Vec<&'a Gate>,
+    to: Option<Version>,
+}
+
+pub fn around<'a>(position: &Position<'a>, step: &Step) -> Due<'a> {
+    let mut due = Due { chores: rebuilds(position, step), quiet: Vec::new(), to: None };
+    let Some(occasion) = Occasion::of(position, step) else { return due };
+    for (gate, check) in gates(&occasion) {
+        if gate.quiet && check { due.quiet.push(gate) } else { due.chores.push(chore(&occasion, gate, check)) }
+    }
+    Due { to: Some(occasion.to), ..due }
+}
+
+impl Due<'_> {
+    pub fn notes(&self, catalog: &Catalog, step: &Step) -> impl Iterator<Item = Finding> {
+        self.quiet.iter().filter_map(move |gate| {
+            let text = filled(catalog, &gate.text, self.to.as_ref()?, step.addon.as_deref());
+            Some(catalog.cite(Finding::new(Severity::Note, &gate.id, text), Some(&gate.basis)))
+        })
+    }
 }
 
 /// The chores that follow a step which is taken already. The estate shows that it was taken for a plan by having its
@@ -37,14 +55,18 @@ pub fn left_over(position: &Position, done: &HashSet<&str>) -> Vec<Chore> {
     let mut chores = Vec::new();
     for step in last_steps(position) {
         let Some(occasion) = Occasion::of(position, &step) else { continue };
-        let due: Vec<(&Gate, Chore)> = gates(&Occasion { from: None, ..occasion }).collect();
+        let occasion = Occasion { from: None, ..occasion };
+        let due: Vec<(&Gate, Chore)> =
+            gates(&occasion).map(|(gate, check)| (gate, chore(&occasion, gate, check))).collect();
         let is_begun = |gate: &Gate| match gate.each {
             Some(_) => done.contains(&*step.key),
             None => due
                 .iter()
                 .any(|(it, chore)| (&it.addon, &it.at) == (&gate.addon, &gate.at) && done.contains(&*chore.step.key)),
         };
-        let open = due.iter().filter(|(gate, chore)| gate.after && is_begun(gate) && !done.contains(&*chore.step.key));
+        let open = due.iter().filter(|(gate, chore)| {
+            gate.after && !(gate.quiet && chore.step.check) && is_begun(gate) && !done.contains(&*chore.step.key)
+        });
         chores.extend(open.map(|(_, chore)| chore.clone()));
     }
     chores
@@ -70,16 +92,17 @@ fn last_steps(position: &Position) -> Vec<Step> {
     ranchers.chain(clusters).collect()
 }
 
-fn gates<'a>(occasion: &Occasion<'_, 'a>) -> impl Iterator<Item = (&'a Gate, Chore)> {
-    let catalog = occasion.position.ranchers.old.catalog;
-    catalog.tables.gates.iter().filter_map(move |gate| {
+/// Those that may guard it, each with whether the estate leaves that open.
+fn gates<'a>(occasion: &Occasion<'_, 'a>) -> impl Iterator<Item = (&'a Gate, bool)> {
+    let gates = &occasion.position.ranchers.old.catalog.tables.gates;
+    gates.iter().filter_map(move |gate| {
         let applies = occasion.is_guarded_by(gate);
-        (applies != Some(false)).then(|| (gate, chore(catalog, occasion, gate, applies.is_none())))
+        (applies != Some(false)).then_some((gate, applies.is_none()))
     })
 }
 
-fn chore(catalog: &Catalog, occasion: &Occasion, gate: &Gate, check: bool) -> Chore {
-    let (guarded, to) = (occasion.step, &occasion.to);
+fn chore(occasion: &Occasion, gate: &Gate, check: bool) -> Chore {
+    let (catalog, guarded, to) = (occasion.position.ranchers.old.catalog, occasion.step, &occasion.to);
     let fill = |text: &str| filled(catalog, text, to, guarded.addon.as_deref());
     let (source, confidence) = (catalog.address(&gate.basis), gate.basis.confidence);
     let reason = Reason { rule: gate.id.clone(), text: fill(&gate.text), source, confidence };
@@ -104,7 +127,7 @@ fn chore(catalog: &Catalog, occasion: &Occasion, gate: &Gate, check: bool) -> Ch
         ..step
     };
     let step = step.given_to(guarded.cluster.as_deref(), guarded.side());
-    Chore { step, is_quiet: gate.quiet && check, strength: gate.strength }
+    Chore { step, strength: gate.strength }
 }
 
 fn filled(catalog: &Catalog, text: &str, to: &Version, addon: Option<&str>) -> String {
@@ -134,7 +157,7 @@ fn rebuilds(position: &Position, step: &Step) -> Vec<Chore> {
     };
     let steps = built_for.iter().filter_map(|from| rebuild(position.ranchers.old.catalog, from, hosts));
     let steps = steps.map(|chore| chore.given_to(step.cluster.as_deref(), step.side()));
-    steps.map(|step| Chore { step, is_quiet: false, strength: Strength::Hard }).collect()
+    steps.map(|step| Chore { step, strength: Strength::Hard }).collect()
 }
 
 /// The step for images that were built for `from` and run on none of `hosts`.

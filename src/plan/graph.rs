@@ -1,8 +1,9 @@
 //! The states that clusters can be in and the moves between them, worked out once however many clusters ask.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Aim, moves};
 use crate::rules::{Faults, Move, Rules, State, Weight};

@@ -166,18 +166,31 @@ pub enum PlanError {
 
 /// Plans the way from `estate` to the goal, and replays it against the rules.
 pub fn plan(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result<Plan, PlanError> {
-    let goal = options.goal.clone().or_else(|| estate.intent.goal.clone()).unwrap_or_default();
-    let request = Request { catalog, estate: estate.clone(), goal, as_of: options.as_of };
-    let mut plan = request.attempt()?;
-    routes::compare(&request, &mut plan)?;
+    let request = Request::new(catalog, estate, options);
+    let (draft, others) = rayon::join(|| request.draft(), || routes::try_others(&request));
+    complete(&request, draft?, others)
+}
+
+/// The verified steps and their schedule, which take one pass.
+pub(crate) fn draft(catalog: &Catalog, estate: &Estate, options: &PlanOptions) -> Result<Plan, PlanError> {
+    Request::new(catalog, estate, options).draft()
+}
+
+/// Adds to a draft what takes more passes: the other routes, the remedies, and whether it rests on an overlay.
+pub(crate) fn finish(catalog: &Catalog, draft: Plan) -> Result<Plan, PlanError> {
+    let request = Request::new(catalog, &draft.start, &PlanOptions::new(draft.as_of).goal(draft.goal.clone()));
+    complete(&request, draft, routes::try_others(&request))
+}
+
+fn complete(request: &Request, mut plan: Plan, others: routes::Others) -> Result<Plan, PlanError> {
+    routes::compare(&mut plan, others)?;
     if plan.verdict == Verdict::Blocked {
-        remedies::find(&request, &mut plan);
+        remedies::find(request, &mut plan);
     }
-    schedule::lay_out(&mut plan);
-    deadlines::warn(catalog, &mut plan);
     let outline = |request: &Request| request.attempt().ok().map(|it| (it.verdict, it.steps, it.findings));
-    let caveats =
-        catalog.caveats(options.as_of, |catalog| outline(&Request { catalog, ..request.clone() }) != outline(&request));
+    let caveats = request
+        .catalog
+        .caveats(plan.as_of, |catalog| outline(&Request { catalog, ..request.clone() }) != outline(request));
     put_first(caveats, &mut plan.findings);
     Ok(plan)
 }

@@ -1,7 +1,9 @@
 //! Finds a cluster's best way along Rancher's chain.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::graph::{Distance, Graph, StateId, StopId};
 use crate::rules::{Move, Role, State};
@@ -87,7 +89,7 @@ pub struct Paths<'g, 'a> {
 
 impl<'g, 'a> Paths<'g, 'a> {
     pub fn new(graph: &'g mut Graph<'a>, stops: &'g [StopId]) -> Self {
-        Self { graph, stops, best: HashMap::new() }
+        Self { graph, stops, best: HashMap::default() }
     }
 
     pub fn from(&mut self, start: StateId) -> Option<Path> {
@@ -109,7 +111,7 @@ impl<'g, 'a> Paths<'g, 'a> {
         let start = self.graph.id(State { overlap: None, ..self.graph.state(start).clone() });
         let shortfall = |paths: &mut Self, (stage, id)| paths.best(stage, id).map(|(cost, _)| cost.distance);
         let least = shortfall(self, (0, start));
-        let (mut minors, mut seen, mut open) = (BTreeSet::new(), HashSet::new(), vec![(0, start)]);
+        let (mut minors, mut seen, mut open) = (BTreeSet::new(), HashSet::default(), vec![(0, start)]);
         while let Some((stage, id)) = open.pop() {
             if !seen.insert((stage, id)) || shortfall(self, (stage, id)) != least {
                 continue;

@@ -1,8 +1,9 @@
 //! Where an estate stands, between two steps.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Effect, Member, Step};
 use crate::estate::{Cluster, Side};

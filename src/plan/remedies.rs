@@ -1,8 +1,7 @@
 //! Finds what would lift a block, by planning again with one thing changed. No remedy is named that was not tried.
 
-use std::collections::HashSet;
-
 use chrono::Days;
+use foldhash::HashSet;
 use strum::IntoEnumIterator;
 
 use super::Plan;
@@ -67,7 +66,7 @@ impl Trials<'_> {
     fn lifted_by(&self, change: impl FnOnce(&mut Request)) -> HashSet<Cause> {
         let mut request = self.request.clone();
         change(&mut request);
-        let Ok(plan) = request.attempt() else { return HashSet::new() };
+        let Ok(plan) = request.attempt() else { return HashSet::default() };
         let remaining = causes(&plan);
         let is_progress = plan.shortfall < self.shortfall || remaining.is_subset(&self.causes);
         self.causes.difference(&remaining).filter(|_| is_progress).cloned().collect()

@@ -1,12 +1,14 @@
 //! Sets the ways off RKE1 side by side.
 
+use foldhash::HashSet;
+use rayon::prelude::*;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::attempt::Request;
 use super::{Plan, PlanError, Verdict};
 use crate::action::Action;
-use crate::estate::Cluster;
+use crate::estate::{Cluster, Estate};
 use crate::finding::{Finding, Rule, Severity};
 use crate::goal::Route;
 use crate::text::count;
@@ -40,28 +42,40 @@ impl RouteSummary {
     }
 }
 
-pub fn compare(request: &Request, plan: &mut Plan) -> Result<(), PlanError> {
-    let estate = &request.estate;
-    let has_choice = |it: &&Cluster| it.distribution == Some(Distribution::Rke1) && !it.local && it.successor.is_none();
-    let leaves = |it: &Cluster| {
-        plan.steps.iter().any(|step| step.action == Action::RetireCluster && step.cluster.as_ref() == Some(&it.name))
+/// The plans of the routes that an estate could take and does not ask for.
+pub type Others = Result<Vec<RouteSummary>, PlanError>;
+
+fn has_choice(cluster: &&Cluster) -> bool {
+    cluster.distribution == Some(Distribution::Rke1) && !cluster.local && cluster.successor.is_none()
+}
+
+fn all(estate: &Estate) -> impl Iterator<Item = Route> {
+    let is_open = estate.new_rancher.is_none() && estate.clusters.iter().any(|it| has_choice(&it));
+    Route::iter().filter(move |route| is_open && (estate.rancher.is_some() || !route.has_new_rancher()))
+}
+
+pub fn try_others(request: &Request) -> Others {
+    let summary = |route| {
+        let estate = Some(request.estate.on_route(route)).filter(|other| *other != request.estate)?;
+        Some(
+            Request { estate, goal: request.goal.clone(), ..*request }.attempt().map(|it| RouteSummary::of(route, &it)),
+        )
     };
+    Vec::from_iter(all(&request.estate)).into_par_iter().with_max_len(1).filter_map(summary).collect()
+}
+
+pub fn compare(plan: &mut Plan, others: Others) -> Result<(), PlanError> {
+    let retirements = plan.steps.iter().filter(|step| step.action == Action::RetireCluster);
+    let retired: HashSet<&String> = retirements.filter_map(|step| step.cluster.as_ref()).collect();
+    let matters = |it: &Cluster| plan.verdict == Verdict::Blocked || retired.contains(&it.name);
     let is_first_generation = plan.steps.iter().any(|step| step.cluster.is_none() && step.action == Action::Validate);
-    if is_first_generation
-        || estate.new_rancher.is_some()
-        || !estate.clusters.iter().filter(has_choice).any(|it| plan.verdict == Verdict::Blocked || leaves(it))
-    {
+    if is_first_generation || !plan.start.clusters.iter().filter(has_choice).any(matters) {
         return Ok(());
     }
-    for route in Route::iter().filter(|route| estate.rancher.is_some() || !route.has_new_rancher()) {
-        let other = Request { estate: estate.on_route(route), ..request.clone() };
-        let summary = if other.estate == *estate {
-            RouteSummary::of(route, plan)
-        } else {
-            RouteSummary::of(route, &other.attempt()?)
-        };
-        plan.routes.push(summary);
-    }
+    let others = others?;
+    let summary =
+        |route| others.iter().find(|it| it.route == route).cloned().unwrap_or_else(|| RouteSummary::of(route, plan));
+    plan.routes = all(&plan.start).map(summary).collect();
     if let Some(advice) = advice(plan) {
         let place = plan.findings.iter().take_while(|it| it.breach.is_some() && it.step.is_none()).count();
         plan.findings.insert(place, advice);

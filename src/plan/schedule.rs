@@ -1,14 +1,16 @@
 //! Puts the steps into maintenance windows.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Plan, Step};
+use super::{Effect, Plan, Step};
 use crate::action::Action;
 use crate::estate::{Environment, Pace};
-use crate::version::Version;
+use crate::rules::Move;
+use crate::version::{Minor, Version};
 
 /// When the steps are taken, and what that assumes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -157,30 +159,38 @@ impl Calendar {
 /// When changes have soaked in each environment. A later one waits for the same change there, or else for the first.
 #[derive(Default)]
 struct Rehearsals<'p> {
+    environments: HashSet<Environment>,
     same: HashMap<(Environment, Change<'p>), Day>,
     first: HashMap<(Environment, Option<&'p Version>), Day>,
 }
 
-/// An action, its add-on, and the minor or release that it leads to.
-type Change<'p> = (Action, Option<&'p str>, String);
+/// An action, its add-on, and the minor or else the Windows release that it leads to.
+type Change<'p> = (Action, Option<&'p str>, Result<Minor, &'p str>);
 
 impl<'p> Rehearsals<'p> {
     fn change(step: &'p Step) -> Change<'p> {
-        (
-            step.action,
-            step.addon.as_deref(),
-            step.to.parse().map_or(step.to.clone(), |to: Version| to.minor().to_string()),
-        )
+        let to = match &step.effect {
+            Effect::Cluster(Move::Upgrade(to)) => Ok(to.minor()),
+            _ => step.to.parse().map(|to: Version| to.minor()).map_err(|_| &*step.to),
+        };
+        (step.action, step.addon.as_deref(), to)
     }
 
     fn note(&mut self, step: &'p Step, environment: Environment, soaked: Day) {
+        if environment == Environment::Production {
+            return;
+        }
+        self.environments.insert(environment);
         self.same.entry((environment, Self::change(step))).and_modify(|day| *day = soaked.max(*day)).or_insert(soaked);
         self.first.entry((environment, step.on_rancher.as_ref())).or_insert(soaked);
     }
 
     fn settled_for(&self, step: &'p Step, environment: Environment) -> Day {
         let earlier = [Environment::Development, Environment::Staging].into_iter().filter(|&it| it < environment);
-        let soaked = |it| self.same.get(&(it, Self::change(step))).or(self.first.get(&(it, step.on_rancher.as_ref())));
+        let soaked = |it| {
+            let first = self.first.get(&(it, step.on_rancher.as_ref()));
+            self.environments.contains(&it).then(|| self.same.get(&(it, Self::change(step))).or(first))?
+        };
         earlier.filter_map(soaked).max().copied().unwrap_or_default()
     }
 }

@@ -1,7 +1,8 @@
 //! The way of one Rancher and its clusters to an aim, as steps in one valid order.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::graph::{Graph, StateId, StopId};
 use super::narrate::{self, Narrations};
@@ -47,7 +48,7 @@ struct Stage {
 /// cluster can get to.
 pub fn run<'a>(rules: &mut Rules<'a>, aim: Aim, members: &mut [Member<'a>]) -> Option<Way> {
     let mut graph = Graph::new(rules.clone(), aim);
-    let (mut starts, mut indices) = (Vec::new(), HashMap::new());
+    let (mut starts, mut indices) = (Vec::new(), HashMap::default());
     let kind_of = |member: &Member| {
         *indices.entry(graph.id(member.state.clone())).or_insert_with_key(|&id| {
             starts.push(id);

@@ -1,6 +1,6 @@
 //! Puts each step's chores around it, and says what it has to wait for.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::chores::{self, Chore};
 use super::{Effect, Position, Step};
@@ -11,38 +11,40 @@ pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Ve
     let has_two =
         position.ranchers.new.rancher.is_some() || drafts.iter().any(|it| it.action == Action::InstallRancher);
     let done: HashSet<&str> = done.iter().map(String::as_str).collect();
-    let mut sequence = Sequence::default();
+    let mut sequence = Sequence { steps: Vec::with_capacity(2 * drafts.len()), ..Sequence::default() };
     let is_open = |step: &Step| step.effect != Effect::Nothing || !done.contains(&*step.key);
-    let steps = |chores: Vec<Chore>| chores.into_iter().filter(|it| !it.is_quiet).map(|it| it.step).filter(is_open);
+    let steps = |chores: Vec<Chore>| chores.into_iter().map(|it| it.step).filter(is_open);
 
     steps(chores::left_over(&position, &done)).for_each(|chore| sequence.push(&position, chore));
     for draft in drafts.into_iter().filter(is_open) {
         position.approach(&draft);
-        let (after, before) = chores::around(&position, &draft).into_iter().partition(|chore| chore.step.follows);
+        let (after, before) =
+            chores::around(&position, &draft).chores.into_iter().partition(|chore| chore.step.follows);
         steps(before).for_each(|chore| sequence.push(&position, chore));
         sequence.push(&position, draft);
         position.take(&sequence.steps[sequence.steps.len() - 1]);
         steps(after).for_each(|chore| sequence.push(&position, chore));
     }
-    sequence.steps.into_iter().map(|step| Step { rancher: step.rancher.filter(|_| has_two), ..step }).collect()
+    sequence.steps.iter_mut().filter(|_| !has_two).for_each(|step| step.rancher = None);
+    sequence.steps
 }
 
 /// A step of Rancher's or of its local cluster waits for all before it, and holds up all after it. Between two such
 /// barriers, each cluster goes its own way.
 #[derive(Default)]
-struct Sequence {
+struct Sequence<'a> {
     steps: Vec<Step>,
     barrier: Option<usize>,
     /// The last step of each cluster since the barrier.
-    tails: HashMap<String, usize>,
+    tails: HashMap<&'a str, usize>,
 }
 
-impl Sequence {
-    fn push(&mut self, position: &Position, step: Step) {
+impl<'a> Sequence<'a> {
+    fn push(&mut self, position: &Position<'a>, step: Step) {
         let id = self.steps.len() + 1;
         let mut after: Vec<usize> = match position.subject(&step) {
             Some(member) if !member.is_local() || step.addon.is_some() => {
-                self.tails.insert(member.name().into(), id).or(self.barrier).into_iter().collect()
+                self.tails.insert(member.name(), id).or(self.barrier).into_iter().collect()
             }
             _ => {
                 let earlier = self.barrier.replace(id).filter(|_| self.tails.is_empty());

@@ -175,7 +175,7 @@ impl Step {
     /// Gives it to a cluster, or else to Rancher, on one side.
     pub(crate) fn given_to(self, cluster: Option<&str>, side: Side) -> Self {
         let owner = cluster.unwrap_or(if side == Side::New { "new-rancher" } else { "rancher" });
-        Self { key: format!("{owner}/{}", self.key), cluster: cluster.map(String::from), rancher: Some(side), ..self }
+        Self { key: [owner, "/", &self.key].concat(), cluster: cluster.map(String::from), rancher: Some(side), ..self }
     }
 
     pub(crate) fn side(&self) -> Side {

@@ -1,6 +1,8 @@
 //! The routes on which a new Rancher takes over. Each is three searches: the old Rancher readies the RKE1 clusters, the
 //! new one takes what it can, and the old one goes on with the rest or is retired.
 
+use foldhash::HashSet;
+
 use super::graph::Graph;
 use super::search::{self, Way};
 use super::{Aim, Member, Position, Step, addons, narrate};
@@ -31,12 +33,12 @@ fn from<'a>(start: &Position<'a>, aim: Aim, mut members: Vec<Member<'a>>) -> Opt
     let mut way = Way { obstacles: Vec::new(), ..search::run(&mut old, readying, &mut with_old)? };
 
     // A cluster that the new Rancher cannot take over from leaves RKE1 under the old one, if at all.
-    let again_without = |stuck: Vec<&str>| {
+    let again_without = |stuck: HashSet<&str>| {
         let mut members = members.clone();
         members.iter_mut().filter(|member| stuck.contains(&member.name())).for_each(keep_rancher);
         from(start, aim, members)
     };
-    let unready: Vec<&str> =
+    let unready: HashSet<&str> =
         with_old.iter().filter(|it| readying.shortfall(&old, &it.state) > 0).map(Member::name).collect();
     if !unready.is_empty() {
         return again_without(unready);
@@ -56,7 +58,7 @@ fn from<'a>(start: &Position<'a>, aim: Aim, mut members: Vec<Member<'a>>) -> Opt
     let mut graph = Graph::new(new.clone(), aim);
     with_new.extend(with_old.extract_if(.., |member| can_leave(&mut graph, &member.state)));
     way.append(search::run(&mut new, aim, &mut with_new)?);
-    let unreached: Vec<&str> = with_new.iter().filter(|it| it.state.side == Side::Old).map(Member::name).collect();
+    let unreached: HashSet<&str> = with_new.iter().filter(|it| it.state.side == Side::Old).map(Member::name).collect();
     if !unreached.is_empty() {
         return again_without(unreached);
     }

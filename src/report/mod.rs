@@ -7,6 +7,7 @@ pub mod matrix;
 pub mod outline;
 pub mod runbook;
 pub mod scan;
+pub mod schema;
 pub mod status;
 mod templates;
 mod text;

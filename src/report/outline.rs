@@ -1,6 +1,6 @@
 //! A plan in the order in which people read it, for every format and for the app.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::check::{Check, CheckedStep};
 use crate::estate::{Side, UNKNOWN};
@@ -38,7 +38,7 @@ impl Remarks {
     }
 
     fn gather<'a>(findings: &[Finding], cluster_of: impl Fn(usize) -> Option<&'a String>) -> Self {
-        let (mut remarks, mut places) = (Self::default(), HashMap::new());
+        let (mut remarks, mut places) = (Self::default(), HashMap::default());
         for finding in findings {
             let list = remarks.by_step.entry(finding.step).or_default();
             let remedies: Vec<&String> = finding.remedies.iter().map(|remedy| &remedy.text).collect();
@@ -167,7 +167,7 @@ pub enum Subject<'a> {
 }
 
 pub fn changes(plan: &Plan) -> Vec<Change<'_>> {
-    let mut ends = HashMap::new();
+    let mut ends = HashMap::default();
     for step in &plan.steps {
         let cluster = step.cluster.as_deref().unwrap_or_default();
         match &step.effect {

@@ -1,5 +1,6 @@
 //! A plan for the terminal.
 
+use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::outline::{self, Remark, Remarks};
@@ -16,6 +17,8 @@ pub(super) struct Writer {
     pub page: Page,
     layout: Layout,
     sources: Sources,
+    /// Like clusters are given the same reasons, and wrapping is most of the work.
+    wrapped: HashMap<(String, String), Vec<String>>,
 }
 
 pub fn plan(plan: &Plan, layout: Layout) -> String {
@@ -74,7 +77,7 @@ pub fn check(check: &Check, layout: Layout) -> String {
 
 impl Writer {
     pub fn new(layout: Layout) -> Self {
-        Self { page: Page::default(), layout, sources: Sources::default() }
+        Self { page: Page::default(), layout, sources: Sources::default(), wrapped: HashMap::default() }
     }
 
     /// Each column is as wide as its widest cell.
@@ -107,7 +110,8 @@ impl Writer {
     }
 
     pub fn wrapped(&mut self, lead: &str, text: &str) {
-        self.page.lines(wrap(lead, &printable(text), self.layout.width));
+        let known = self.wrapped.entry((lead.into(), text.into()));
+        self.page.lines(known.or_insert_with(|| wrap(lead, &printable(text), self.layout.width)));
     }
 
     fn cite(&mut self, source: Option<&str>) -> String {

@@ -132,6 +132,9 @@ impl Rules<'_> {
         etcd::target(self, state, target, out);
         let arrived = state.at(target);
         listing::arrival(self, &arrived, out);
+        if out.is_settled() {
+            return;
+        }
         out.waiving(faults.during_upgrade(state), |out| self.judge_arrival(&arrived, out));
     }
 

@@ -107,6 +107,11 @@ impl<'a> Objections<'a> {
         self.worded.last_mut().into_iter().for_each(|last| last.finding.breach = Some(breach));
     }
 
+    /// Whether more objections would change nothing for the one who asks.
+    pub(super) fn is_settled(&self) -> bool {
+        self.catalog.is_none() && self.heaviest.stops_search()
+    }
+
     pub fn waiving(&mut self, faults: Faults, judge: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.waived, faults);
         judge(self);

@@ -32,6 +32,9 @@ impl Rules<'_> {
 
     pub fn first_usable(&self, state: &State, targets: impl Iterator<Item = Version>) -> Option<Version> {
         let faults = self.faults(state);
+        // Most targets are out of range, which is far cheaper to see than to judge.
+        let range = self.range_for(state).filter(|_| self.manages(state) && faults.during_upgrade(state).is_empty());
+        let targets = targets.filter(|target| range.is_none_or(|range| range.takes(target.minor())));
         first_allowed(targets, |target, out| self.judge_target(state, &faults, target, out))
     }
 }

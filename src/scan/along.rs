@@ -20,7 +20,14 @@ pub fn scan_along(catalog: &Catalog, plan: &mut Plan, folder: &Path) -> bool {
     for (name, moves) in moves(catalog, plan) {
         let Some(cluster) = plan.start.clusters.iter().find(|cluster| cluster.name == name) else { continue };
         let manifests = Manifests::read(&cluster.manifests.iter().map(|path| folder.join(path)).collect::<Vec<_>>());
-        let passages: Vec<Passage> = moves.iter().map(|(_, from, to)| Passage::new(catalog, Some(from), to)).collect();
+        let passage = |from, to| Passage::new(catalog, &manifests, Some(from), to);
+        // One that stays as it is is judged as it is.
+        let unmoved = Platform::of(cluster).ok().filter(|_| moves.is_empty());
+        let passages: Vec<Passage> = moves
+            .iter()
+            .map(|(_, from, to)| passage(from, to))
+            .chain(unmoved.iter().map(|it| passage(it, it)))
+            .collect();
         let scan = survey(catalog, &manifests, &passages, &|_| {});
         let is_migration = |&(id, ..): &(usize, _, _)| plan.steps[id - 1].action == Action::MigrateWorkloads;
         // Compose files belong to no passage: they are needed when the workloads move.

@@ -7,10 +7,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
+use super::tree::{MOST_OBJECTS, too_many};
 use crate::error::InputError;
 use crate::files::{self, Encoded};
+use crate::text::count;
 
 pub const LARGEST_FILE_MIB: u64 = 64;
+const LARGEST_TOTAL_MIB: u64 = 1_024;
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// The texts of some files, and the files that could not be read.
@@ -51,6 +54,7 @@ impl Manifests {
                 || if entry.file_type().is_dir() { !is_hidden } else { has_extension && entry.file_type().is_file() }
         };
         for root in paths.iter().map(AsRef::as_ref) {
+            let before = found.len() + manifests.unread.len();
             for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
                 match entry {
                     Ok(entry) => found.extend((!entry.file_type().is_dir()).then(|| entry.into_path())),
@@ -62,6 +66,15 @@ impl Manifests {
                     }
                 }
             }
+            if found.len() + manifests.unread.len() == before {
+                manifests.refuse(root.display().to_string(), &InputError::new("it has no YAML or JSON file"));
+            }
+        }
+        let size = |path: &PathBuf| path.metadata().map_or(0, |it| it.len().min(LARGEST_FILE_MIB << 20));
+        if found.par_iter().map(size).sum::<u64>() > LARGEST_TOTAL_MIB << 20 {
+            let error = InputError::new(format!("together larger than the limit of {LARGEST_TOTAL_MIB} MiB"));
+            manifests.refuse(count(found.len(), "file"), &error.help("scan them in parts"));
+            return manifests;
         }
         // A file that is reached in two ways is judged, and fixed, once.
         let read = |path: PathBuf| (path.canonicalize().ok(), files::open_encoded(LARGEST_FILE_MIB, &path), path);
@@ -69,9 +82,7 @@ impl Manifests {
         for (real, contents, path) in found.into_par_iter().map(read).collect::<Vec<_>>() {
             match contents {
                 _ if real.is_some_and(|real| !seen.insert(real)) => {}
-                Ok(contents) => {
-                    manifests.files.push(File { name: path.display().to_string(), path: Some(path), contents })
-                }
+                Ok(contents) => manifests.admit(File { name: path.display().to_string(), path: Some(path), contents }),
                 Err(error) => manifests.refuse(path.display().to_string(), &error),
             }
         }
@@ -80,7 +91,23 @@ impl Manifests {
 
     /// Adds a text that is in no file.
     pub fn add(&mut self, name: &str, text: String) {
-        self.files.push(File { name: name.into(), path: None, contents: text.into() });
+        self.admit(File { name: name.into(), path: None, contents: text.into() });
+    }
+
+    fn admit(&mut self, file: File) {
+        let text = &file.contents.text;
+        match text.len() > MOST_OBJECTS && text.matches("\n---").nth(MOST_OBJECTS).is_some() {
+            true => self.refuse(file.name, &InputError::new(too_many())),
+            false => self.files.push(file),
+        }
+    }
+
+    /// The kustomizations that patch what they hold.
+    pub(super) fn patchers(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| {
+            Path::new(&file.name).file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("kustomization"))
+                && file.contents.text.lines().any(|line| line.starts_with("patches") || line.starts_with("components"))
+        })
     }
 
     pub(crate) fn refuse(&mut self, file: String, error: &InputError) {

@@ -64,7 +64,7 @@ pub(crate) fn scan_with(
     to: &Platform,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Scan {
-    let mut scan = survey(catalog, manifests, &[Passage::new(catalog, from, to)], progress);
+    let mut scan = survey(catalog, manifests, &[Passage::new(catalog, manifests, from, to)], progress);
     scan.findings.iter_mut().chain(&mut scan.silenced).for_each(|finding| finding.step = None);
     scan
 }
@@ -77,13 +77,12 @@ pub(crate) fn fixes<'m>(
     to: &Platform,
     takes_unsafe: bool,
 ) -> Vec<(&'m File, Option<String>)> {
-    let passage = Passage::new(catalog, from, to);
+    let passage = Passage::new(catalog, manifests, from, to);
     let fixed = manifests.files.par_iter().map(|file| (file, fix::text(&file.contents.text, &passage, takes_unsafe)));
     fixed.filter(|(file, text)| text.as_ref() != Some(&file.contents.text)).collect()
 }
 
 /// The kinds of node on which each pod of a text can land.
-#[doc(hidden)]
 pub fn landings(catalog: &Catalog, text: &str, platform: &Platform) -> Vec<Vec<String>> {
     let (hosts, mut all) = (platform::Hosts::of(catalog, platform), Vec::new());
     for chunk in tree::chunks(Chunk { text, offset: 0, lines: 0 }, 0) {
@@ -124,6 +123,11 @@ fn survey(catalog: &Catalog, manifests: &Manifests, passages: &[Passage], progre
 
     let mut scan =
         Scan { format: FORMAT, files: manifests.files.len(), unread: manifests.unread.clone(), ..Scan::default() };
+    scan.unread.extend(manifests.patchers().map(|file| Unread {
+        file: file.name.clone(),
+        line: None,
+        cause: "its patches are not applied: scan the output of `kubectl kustomize`".into(),
+    }));
     let unapproved: HashSet<String> = parts.iter().flat_map(|(_, part)| part.unapproved.iter().cloned()).collect();
     let (mut findings, mut composed) = (Vec::new(), Vec::<(&File, Node)>::new());
     for (file, Part { objects, findings: own, rest, .. }) in parts {

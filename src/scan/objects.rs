@@ -85,6 +85,12 @@ impl Walk<'_> {
     /// Whether it is a `cluster.yml` with manifests in it.
     fn addons(&mut self, file: &str, root: &Node) -> bool {
         let config = root.get("rancher_kubernetes_engine_config").unwrap_or(root);
+        self.faults.extend(
+            config
+                .items_of("addons_include")
+                .iter()
+                .map(|it| (it.line as usize, "the manifests of `addons_include` are elsewhere: scan them too".into())),
+        );
         let Some((key, addons)) = config.entry("addons").filter(|(_, it)| it.text().contains("kind")) else {
             return false;
         };

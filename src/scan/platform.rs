@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::catalog::{Catalog, Duty, LinuxTaint};
 use crate::error::InputError;
-use crate::estate::{Draft, Key, Managed, kubernetes_minor};
+use crate::estate::{Cluster, Draft, Key, Managed, kubernetes_minor};
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
 pub const OS_LABELS: [&str; 2] = ["kubernetes.io/os", "beta.kubernetes.io/os"];
@@ -33,6 +33,10 @@ impl Platform {
         }
         let cluster =
             Draft::from_spec(spec)?.with(Key::Name, Some("scanned")).cluster(catalog).map_err(|fault| fault.error)?;
+        Self::of(&cluster)
+    }
+
+    pub(super) fn of(cluster: &Cluster) -> Result<Self, InputError> {
         let unknown =
             |what| InputError::new(format!("a scan needs its {what}")).help("write it like rke2:1.30:windows=2022");
         Ok(Self {

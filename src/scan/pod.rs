@@ -24,6 +24,7 @@ impl<'o> Pod<'o> {
     /// Every pod and template of one in an object, of whatever kind.
     pub fn all_in(object: &'o Node<'o>) -> Vec<Self> {
         fn find<'o>(node: &'o Node<'o>, room: usize, pods: &mut Vec<Pod<'o>>) {
+            node.items().iter().filter(|_| room > 0).for_each(|item| find(item, room - 1, pods));
             for (key, value) in
                 node.entries().filter(|(key, _)| room > 0 && !matches!(key.text(), "metadata" | "status"))
             {
@@ -72,10 +73,23 @@ impl<'o> Pod<'o> {
         self.required_labels().any(|key| OS_LABELS.contains(&key))
     }
 
+    /// Such a class can add a selector and tolerations.
+    pub fn has_runtime_class(self) -> bool {
+        self.spec.get("runtimeClassName").is_some()
+    }
+
+    /// Whether it passes the scheduler by.
+    pub fn is_pinned(self) -> bool {
+        !self.spec.text_of("nodeName").is_empty()
+    }
+
+    pub fn toleration_of(self, key: &str) -> Option<&'o Node<'o>> {
+        self.spec.items_of("tolerations").iter().find(|it| it.text_of("key") == key)
+    }
+
     /// Whether a rule that it has to keep is about a label that the cluster's owner sets, and so may settle the matter.
     pub fn has_own_rules(self, hosts: &Hosts) -> bool {
-        self.spec.get("nodeName").is_some()
-            || self.spec.get("runtimeClassName").is_some()
+        self.has_runtime_class()
             || self.required_labels().any(|key| !hosts.knows(key) && !key.ends_with("kubernetes.io/arch"))
     }
 
@@ -88,7 +102,7 @@ impl<'o> Pod<'o> {
                 (!expressions.is_empty() || !term.items_of("matchFields").is_empty())
                     && expressions.iter().all(|it| matches(it, hosts, host))
             };
-            self.tolerates(host)
+            (self.is_pinned() || self.tolerates(host))
                 && self.selector().all(has)
                 && (self.terms().is_empty() || self.terms().iter().any(holds))
         };

@@ -90,13 +90,14 @@ impl App {
         self.cx.has_quit
     }
 
-    pub(super) fn is_reading(&self) -> bool {
-        self.cx.reading.is_some()
+    /// Whether a cluster is being read, or a plan has yet to be finished.
+    pub fn is_busy(&self) -> bool {
+        self.cx.reading.is_some() || !self.cx.session.is_finished()
     }
 
-    /// Takes the news of a cluster that is being read, and says whether the screen has changed.
-    pub(super) fn attend(&mut self) -> bool {
-        let has_news = importing::attend(&mut self.cx, !self.dialogs.is_empty());
+    /// Takes the news of either, and says whether the screen has changed.
+    pub fn attend(&mut self) -> bool {
+        let has_news = importing::attend(&mut self.cx, !self.dialogs.is_empty()) | self.cx.session.attend();
         self.settle();
         has_news
     }

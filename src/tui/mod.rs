@@ -26,8 +26,8 @@ use ratatui::layout::Rect;
 pub use self::app::App;
 pub use self::effects::Effect;
 
-/// How often the loop looks up while a cluster is being read.
-const GLANCE: Duration = Duration::from_millis(50);
+/// How often the loop looks up while the app is busy.
+const GLANCE: Duration = Duration::from_millis(20);
 
 /// Runs the app until the user quits. It sleeps between events, and draws only after one that it took notice of.
 pub fn run(mut app: App) -> io::Result<()> {
@@ -39,7 +39,7 @@ pub fn run(mut app: App) -> io::Result<()> {
             terminal.draw(|frame| app.draw(frame))?;
             is_stale = false;
         }
-        if app.is_reading() && !event::poll(GLANCE)? {
+        if app.is_busy() && !event::poll(GLANCE)? {
             is_stale |= app.attend();
         } else if let Some(effects) = app.handle(&event::read()?) {
             is_stale = true;

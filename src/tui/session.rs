@@ -1,15 +1,20 @@
 //! The estate being worked on, its file and its plan.
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
 use chrono::NaiveDate;
 
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Edit, Estate};
-use crate::plan::{Plan, PlanError, PlanOptions, plan};
+use crate::plan::{self, Plan, PlanError, PlanOptions};
 use crate::rules::Ranchers;
 use crate::scan::scan_along;
+
+/// Up to here a plan is finished at once, so that no row comes in late.
+const FEW_CLUSTERS: usize = 10;
 
 /// The file's text is what is edited and undone. The estate and the plan are read from it after each change.
 pub struct Session {
@@ -29,13 +34,16 @@ pub struct Session {
     on_disk: Option<String>,
     estate: Estate,
     plan: Result<Plan, PlanError>,
+    is_finished: bool,
+    /// The thread that is finishing a plan, and the revision that the plan is of.
+    worker: Option<(u64, JoinHandle<Result<Plan, PlanError>>)>,
     revision: u64,
 }
 
 impl Session {
     pub fn new(catalog: &'static Catalog, path: Option<PathBuf>, as_of: NaiveDate) -> Self {
         let (text, kept, earlier, estate) = Default::default();
-        let plan = plan(catalog, &estate, &PlanOptions::new(as_of));
+        let plan = plan::draft(catalog, &estate, &PlanOptions::new(as_of));
         Self {
             catalog,
             first_day: as_of,
@@ -48,6 +56,8 @@ impl Session {
             on_disk: None,
             estate,
             plan,
+            is_finished: true,
+            worker: None,
             revision: 0,
         }
     }
@@ -161,11 +171,53 @@ impl Session {
         Ok(std::mem::replace(&mut self.text, text))
     }
 
-    fn replan(&mut self) {
-        self.plan = plan(self.catalog, &self.estate, &PlanOptions::new(self.as_of));
-        if let Ok(plan) = &mut self.plan {
-            scan_along(self.catalog, plan, self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+    /// Whether the plan has its other routes, its remedies and the findings in its manifests.
+    pub fn is_finished(&self) -> bool {
+        self.is_finished
+    }
+
+    /// Finishes the plan now.
+    pub fn finish(&mut self) {
+        if let Some(work) = self.finishing() {
+            self.take_finished(work());
         }
+    }
+
+    /// Goes on finishing the plan on a thread of its own, and says whether that has just been done.
+    pub fn attend(&mut self) -> bool {
+        if let Some((revision, worker)) = self.worker.take_if(|(_, worker)| worker.is_finished())
+            && revision == self.revision
+        {
+            self.take_finished(worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            return true;
+        }
+        if self.worker.is_none() {
+            self.worker = self.finishing().map(|work| (self.revision, thread::spawn(work)));
+        }
+        false
+    }
+
+    fn finishing(&self) -> Option<impl FnOnce() -> Result<Plan, PlanError> + use<>> {
+        let (catalog, draft) = (self.catalog, self.plan.as_ref().ok().filter(|_| !self.is_finished)?.clone());
+        let folder = self.path.as_deref().and_then(Path::parent).map(PathBuf::from).unwrap_or_default();
+        Some(move || {
+            let mut plan = plan::finish(catalog, draft)?;
+            scan_along(catalog, &mut plan, &folder);
+            Ok(plan)
+        })
+    }
+
+    fn take_finished(&mut self, plan: Result<Plan, PlanError>) {
+        (self.plan, self.is_finished) = (plan, true);
         self.revision += 1;
+    }
+
+    fn replan(&mut self) {
+        self.plan = plan::draft(self.catalog, &self.estate, &PlanOptions::new(self.as_of));
+        self.is_finished = self.plan.is_err();
+        self.revision += 1;
+        if self.estate.clusters.len() <= FEW_CLUSTERS && self.estate.clusters.iter().all(|it| it.manifests.is_empty()) {
+            self.finish();
+        }
     }
 }

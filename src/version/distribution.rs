@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr, VariantNames};
+use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 /// A way of running Kubernetes. It displays as people write it (`RKE2`), and serializes as its key (`rke2`).
 #[derive(
@@ -13,6 +13,7 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
     Hash,
     Serialize,
     Deserialize,
+    EnumIter,
     EnumString,
     IntoStaticStr,
     VariantNames,

@@ -24,8 +24,8 @@ impl FromStr for Version {
 
 /// The version inside a chart name, a log line, a runtime's address or a repackaged chart's version.
 fn unwrapped(text: &str) -> &str {
-    let text = text.split_once(" (").map_or(text, |(version, _commit)| version);
-    let text = text.split_once("+up").map_or(text, |(_chart, upstream)| upstream);
+    let text = text.split_once('(').and_then(|(version, _commit)| version.strip_suffix(' ')).unwrap_or(text);
+    let text = text.match_indices('+').find_map(|(place, _)| text[place..].strip_prefix("+up")).unwrap_or(text);
     let text =
         ["rancher-", "rancher ", "server version: "].iter().find_map(|label| text.strip_prefix(label)).unwrap_or(text);
     text.strip_prefix('v').unwrap_or(text)
@@ -51,8 +51,8 @@ fn read(text: &str) -> Option<Version> {
 fn split_build(suffix: &str) -> Option<(&str, Build)> {
     // Image tags cannot hold a `+`, so they write `-`.
     let around = |marker: &str| {
-        let (before, after) = suffix.split_once(marker)?;
-        Some((before.strip_suffix(['-', '+'])?, after))
+        let mut signs = suffix.match_indices(['-', '+']);
+        signs.find_map(|(place, _)| Some((&suffix[..place], suffix[place + 1..].strip_prefix(marker)?)))
     };
     Some(if let Some((stage, revision)) = around("rke2r") {
         (stage, Build::Rke2(revision.parse().ok()?))

@@ -87,7 +87,8 @@ impl FromStr for Span {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        let dots = text.as_bytes().windows(2).position(|it| it == b"..");
+        let (first, last) = dots.map_or((text, text), |place| (&text[..place], &text[place + 2..]));
         let end = |text: &str| (!text.is_empty()).then(|| text.parse()).transpose();
         Ok(Self { first: end(first)?, last: end(last)? })
     }

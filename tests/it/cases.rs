@@ -1,6 +1,6 @@
 //! Situations from public reports, each with the answer that its source gives.
 
-use crate::support::{CATALOG, MIGRATION, catalog_with, plan, plan_of, plan_with};
+use crate::support::{CATALOG, MIGRATION, catalog_with, data_files, plan, plan_of, plan_with};
 
 const WINDOWS_SHOP: &str = "--rancher 2.5.9 --cluster rke1:1.19:windows=2019 --goal leave-rke1";
 
@@ -83,7 +83,7 @@ fn the_overlap_follows_the_catalog() {
     };
     assert_eq!(overlap(&[]), "v1.22.10-rancher1-1 v1.22.10+rke2r2");
 
-    let (_, rke1) = ranchpath::Catalog::FILES.into_iter().find(|(name, _)| *name == "rke1.toml").unwrap();
+    let (_, rke1) = data_files().into_iter().find(|(name, _)| *name == "rke1.toml").unwrap();
     let row = rke1.lines().find(|line| line.contains("v1.22.17-rancher1-2")).unwrap();
     assert_eq!(
         overlap(&[(row, &row.replace("windows = false", "windows = true"))]),

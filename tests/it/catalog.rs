@@ -2,7 +2,7 @@
 
 use ranchpath::Catalog;
 
-use crate::support::{CATALOG, catalog_with};
+use crate::support::{CATALOG, catalog_with, data_files};
 
 #[test]
 fn the_embedded_catalog_has_no_faults() {
@@ -10,11 +10,8 @@ fn the_embedded_catalog_has_no_faults() {
 }
 
 #[test]
-fn every_file_in_data_is_embedded() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data")).unwrap();
-    for name in folder.map(|entry| entry.unwrap().file_name()) {
-        assert!(Catalog::FILES.iter().any(|(embedded, _)| name == *embedded), "{name:?}");
-    }
+fn each_file_can_be_read() {
+    assert_eq!(Catalog::from_files(data_files()).unwrap().date(), CATALOG.date());
 }
 
 #[test]

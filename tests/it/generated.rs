@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use ranchpath::{Catalog, Order, Plan, Severity, Verdict};
 
 use crate::referee::{Cluster, Estate, Referee, moves, numbers, word};
-use crate::support::{AS_OF, plan_with};
+use crate::support::{AS_OF, data_files, plan_with};
 
 const FIRST_MINOR: u32 = 20;
 const LAST_MINOR: u32 = 26;
@@ -197,7 +197,7 @@ fn for_each_case(most_clusters: usize, check: impl Fn(&Case) -> bool) {
             (!admitted.is_empty()).then(|| pick.get(&admitted).clone())
         });
         let start = Estate { clusters: clusters.collect(), rancher, is_prime: false };
-        let kept = Catalog::FILES.into_iter().filter(|(name, _)| ["catalog.toml", "rules.toml"].contains(name));
+        let kept = data_files().into_iter().filter(|(name, _)| ["catalog.toml", "rules.toml"].contains(name));
         let catalog = Catalog::from_files(kept.chain([("generated", text.as_str())])).unwrap();
         telling.set(telling.get() + u32::from(check(&Case { catalog, referee, start, goal })));
         Ok(())

@@ -1,6 +1,6 @@
 //! What the other tests share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::sync::LazyLock;
 
@@ -10,9 +10,18 @@ use serde_json::Value;
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::embedded);
 
+/// The name and text of each file in `data/`.
+pub fn data_files() -> Vec<(&'static str, &'static str)> {
+    static FILES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
+        let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data")).unwrap().map(Result::unwrap);
+        entries.map(|it| (it.file_name().into_string().unwrap(), std::fs::read_to_string(it.path()).unwrap())).collect()
+    });
+    FILES.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect()
+}
+
 /// The catalog with each `from` replaced by its `to`.
 pub fn catalog_with(changes: &[(&str, &str)]) -> Catalog {
-    let mut files = Catalog::FILES.map(|(name, text)| (name, text.to_owned()));
+    let mut files: Vec<_> = data_files().into_iter().map(|(name, text)| (name, text.to_owned())).collect();
     for (from, to) in changes {
         let (_, text) = files.iter_mut().find(|(_, text)| text.contains(from)).expect("the text to change");
         *text = text.replacen(from, to, 1);

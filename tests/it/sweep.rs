@@ -1,9 +1,9 @@
 //! Every start with one cluster, on the real catalog.
 
-use ranchpath::{Catalog, Severity, Verdict};
+use ranchpath::{Severity, Verdict};
 
 use crate::referee::{Cluster, Estate, Referee, moves, numbers, word};
-use crate::support::{AS_OF, CATALOG, for_each_in_parallel, plan_with};
+use crate::support::{AS_OF, CATALOG, data_files, for_each_in_parallel, plan_with};
 
 /// Each Rancher patch from 2.5.0 to 2.13 with each distribution, role and minor that it admits, with Windows or not.
 fn starts(referee: &Referee) -> Vec<Estate> {
@@ -60,7 +60,7 @@ fn check(referee: &Referee, start: &Estate) {
 
 #[test]
 fn every_supported_start_reaches_rancher_2_14_and_kubernetes_1_35() {
-    let referee = Referee::new(Catalog::FILES.map(|(_, text)| text), AS_OF);
+    let referee = Referee::new(data_files().into_iter().map(|(_, text)| text), AS_OF);
     let starts = starts(&referee);
     assert!(starts.len() > 6_000, "{}", starts.len());
     for_each_in_parallel(&starts, |start| check(&referee, start));
@@ -90,7 +90,7 @@ fn pairs(referee: &Referee) -> Vec<Estate> {
 
 #[test]
 fn every_pair_gets_a_verified_plan_or_a_cause_and_none_is_wrongly_supported() {
-    let referee = Referee::new(Catalog::FILES.map(|(_, text)| text), AS_OF);
+    let referee = Referee::new(data_files().into_iter().map(|(_, text)| text), AS_OF);
     let pairs = pairs(&referee);
     assert!(pairs.len() > 20_000, "{}", pairs.len());
     for_each_in_parallel(&pairs, |start| {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::overlay::data;
-use crate::support::{json_of, plan, ranchpath, text};
+use crate::support::{data_files, json_of, plan, ranchpath, text};
 
 const TODAY: &str = "2030-01-10";
 
@@ -254,12 +254,15 @@ fn a_release_in_the_communitys_index_is_not_for_prime_only() {
 #[test]
 fn a_maintainer_gets_the_same_rows_in_the_catalogs_own_files() {
     let folder = tempfile::tempdir().unwrap();
-    Catalog::FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    data_files().iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     update(&format!("{} --maintain {}", mirror(["good"; 3]), folder.path().display()));
     assert!(
         update(&format!("{} --maintain {}", mirror(["good"; 3]), folder.path().display())).contains("0 new, 0 changed")
     );
-    let files = Catalog::FILES.map(|(name, _)| (name, fs::read_to_string(folder.path().join(name)).unwrap()));
+    let files: Vec<_> = data_files()
+        .into_iter()
+        .map(|(name, _)| (name, fs::read_to_string(folder.path().join(name)).unwrap()))
+        .collect();
     let catalog = Catalog::from_files(files.iter().map(|(name, text)| (*name, text.as_str()))).unwrap();
     assert_eq!((catalog.faults(), catalog.date().to_string()), (Vec::new(), "2030-01-08".into()));
     let (before, after) =

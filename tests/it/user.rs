@@ -65,6 +65,10 @@ impl User {
                 self.app.perform(effect, &mut self.written);
             }
         }
+        while self.app.is_busy() {
+            self.app.attend();
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
         self
     }
 

@@ -3,7 +3,7 @@
 mod narrate;
 mod schedule;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use self::schedule::{Exit, Slot};
 use super::dead_end::{bars, introduced};
@@ -39,13 +39,13 @@ struct Window {
 
 pub fn insert(start: &Position, aim: Aim, way: &mut Way) {
     let rules = &start.ranchers.old;
-    let mut places = HashMap::<Option<&str>, Vec<usize>>::new();
+    let mut places = HashMap::<Option<&str>, Vec<usize>>::default();
     way.steps
         .iter()
         .enumerate()
         .for_each(|(place, step)| places.entry(step.cluster.as_deref()).or_default().push(place));
     let is_old_retired = way.steps.iter().any(|step| step.effect == Effect::RetireRancher);
-    let (mut schedules, mut added) = (HashMap::new(), Vec::new());
+    let (mut schedules, mut added) = (HashMap::default(), Vec::new());
 
     for member in start.members.iter().filter(|member| !member.addons.is_empty()) {
         let ranchers = places.get(&None).filter(|_| member.is_local());

@@ -5,8 +5,9 @@ mod nodes;
 pub mod rancher;
 mod upgrade;
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::graph::{Graph, StopId};
 use super::path::{Leg, Path};

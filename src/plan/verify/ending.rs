@@ -1,6 +1,8 @@
 //! Judges where the steps have led.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::{Verifier, addons_at_rest};
 use crate::finding::{Finding, Rule, Severity};
@@ -36,7 +38,7 @@ impl Verifier<'_> {
 
     /// Makes a warning of each fault of the start that the steps have mended, and says whether there were any faults.
     fn pardon(&mut self) -> bool {
-        let (position, mut remaining) = (&self.position, HashMap::new());
+        let (position, mut remaining) = (&self.position, HashMap::default());
         let mut faults = self.record.first_faults().peekable();
         let has_any = faults.peek().is_some();
         for fault in faults {
@@ -61,7 +63,7 @@ impl Verifier<'_> {
             running(position).for_each(|rules| rules.judge_last_rancher(through, out));
             passing_through(&self.ended_lines, &self.ended_minors, out);
         });
-        self.record.add(&general, None, None);
+        self.record.add(general, None, None);
         self.record.add_each(catalog, position.remaining(), None, |state, out| {
             position.ranchers.of(state.side).judge_last_state(state, through, out);
         });
@@ -76,7 +78,7 @@ impl Verifier<'_> {
                     });
                 }
             });
-            self.record.add(&unknown, Some(member), None);
+            self.record.add(unknown, Some(member), None);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Keeps count of chores: those that are done, and those that are owed to a step already taken.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::record::Record;
 use crate::catalog::Strength;
@@ -41,23 +43,28 @@ impl Ledger {
     pub fn enter<'a>(&mut self, position: &Position<'a>, step: &Step, record: &mut Record<'a>) {
         let member = position.subject(step);
         if step.effect == Effect::Nothing {
-            return record.add(self.settle(position, step).as_slice(), member, Some(step.id));
+            return record.add(self.settle(position, step), member, Some(step.id));
         }
         match &step.cluster {
             Some(_) => call_in(self.owed.remove(&step.cluster).unwrap_or_default(), position, record),
             None => self.close(position, record),
         }
-        for chore in chores::around(position, step) {
+        let due = chores::around(position, step);
+        let notes = due.notes(position.ranchers.old.catalog, step);
+        record.add(
+            notes.map(|finding| Objection { weight: Weight::Note, is_fault: false, finding }),
+            member,
+            Some(step.id),
+        );
+        for chore in due.chores {
             let stem = chore
                 .step
                 .rule
                 .as_ref()
                 .and_then(|rule| Some(chore.step.key.rfind(&format!("/{rule}"))? + 1 + rule.len()));
-            if chore.is_quiet {
-                record.add(&[objection(&chore, Weight::Note, String::new())], member, Some(step.id));
-            } else if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
+            if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
                 if !chore.step.follows {
-                    record.add(&[missed(&chore, "before")], member, Some(step.id));
+                    record.add([missed(&chore, "before")], member, Some(step.id));
                     self.missed.insert(chore.step.key.clone(), (chore.clone(), step.id));
                 }
                 self.owed.entry(step.cluster.clone()).or_default().push((chore, Some(step.id)));
@@ -103,7 +110,7 @@ impl Ledger {
 
 fn call_in<'a>(owed: Vec<(Chore, Option<usize>)>, position: &Position<'a>, record: &mut Record<'a>) {
     for (chore, step) in owed.iter().filter(|(chore, _)| chore.step.follows) {
-        record.add(&[missed(chore, "after")], position.subject(&chore.step), *step);
+        record.add([missed(chore, "after")], position.subject(&chore.step), *step);
     }
 }
 

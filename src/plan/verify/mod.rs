@@ -4,7 +4,9 @@ mod ending;
 mod ledger;
 mod record;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use self::ledger::Ledger;
 use self::record::Record;
@@ -33,7 +35,7 @@ impl<'a> Verifier<'a> {
         let (mut record, ranchers) = (Record::default(), &position.ranchers);
         let catalog = ranchers.old.catalog;
         for rules in [&ranchers.old, &ranchers.new] {
-            record.add(&Objections::worded(catalog, |out| rules.judge_rancher(out)), None, None);
+            record.add(Objections::worded(catalog, |out| rules.judge_rancher(out)), None, None);
         }
         record.add_each(catalog, &position.members, None, |state, out| {
             ranchers.over(state).judge_start(state, out);
@@ -43,7 +45,7 @@ impl<'a> Verifier<'a> {
         });
         for member in &position.members {
             record.add(
-                &Objections::worded(catalog, |out| addons_at_rest(&ranchers.old, member, out)),
+                Objections::worded(catalog, |out| addons_at_rest(&ranchers.old, member, out)),
                 Some(member),
                 None,
             );
@@ -80,7 +82,7 @@ impl<'a> Verifier<'a> {
             }
             _ => Vec::new(),
         };
-        self.record.add(&own, self.position.subject(step), Some(step.id));
+        self.record.add(own, self.position.subject(step), Some(step.id));
         self.position.take(step);
         self.record.take_waived()
     }

@@ -1,6 +1,8 @@
 //! The findings of a replay.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::catalog::Catalog;
 use crate::estate::Node;
@@ -30,24 +32,29 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn add(&mut self, objections: &[Objection], member: Option<&Member<'a>>, step: Option<usize>) {
-        for objection @ Objection { weight, finding, .. } in objections {
-            if *weight == Weight::Waived {
+    pub fn add(
+        &mut self,
+        objections: impl IntoIterator<Item = Objection>,
+        member: Option<&Member<'a>>,
+        step: Option<usize>,
+    ) {
+        for Objection { weight, is_fault, finding } in objections {
+            if weight == Weight::Waived {
                 self.waived.insert(finding.rule.clone());
             }
-            if let Some(member) = member.filter(|_| *weight != Weight::Broken)
+            if let Some(member) = member.filter(|_| weight != Weight::Broken)
                 && SAID_ONCE.iter().any(|&rule| finding.is(rule))
                 && !self.said.insert((member.name(), finding.text.clone()))
             {
                 continue;
             }
-            let nodes = member.map(|member| nodes(member, finding)).unwrap_or_default();
-            let mut finding = Finding { nodes, ..finding.clone().about(member.map(Member::name), step) };
+            let nodes = member.map(|member| nodes(member, &finding)).unwrap_or_default();
+            let mut finding = Finding { nodes, ..finding.about(member.map(Member::name), step) };
             // What runs already is neither going to be refused nor going to break.
-            if objection.is_fault && step.is_none() && !finding.is(Rule::AddonLimit) {
+            if is_fault && step.is_none() && !finding.is(Rule::AddonLimit) {
                 finding.breach = Some(Breach::Unsupported);
             }
-            self.entries.push(Objection { finding, ..*objection });
+            self.entries.push(Objection { weight, is_fault, finding });
         }
     }
 
@@ -61,11 +68,15 @@ impl<'a> Record<'a> {
     ) where
         'a: 'm,
     {
-        let mut judged = HashMap::new();
+        let mut judged = HashMap::default();
         for member in members {
             let state = &member.state;
             self.add(
-                judged.entry(state).or_insert_with(|| Objections::worded(catalog, |out| judge(state, out))),
+                judged
+                    .entry(state)
+                    .or_insert_with(|| Objections::worded(catalog, |out| judge(state, out)))
+                    .iter()
+                    .cloned(),
                 Some(member),
                 step,
             );

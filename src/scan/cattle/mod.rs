@@ -3,6 +3,7 @@
 mod affinity;
 mod names;
 mod settings;
+mod untranslated;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -85,7 +86,8 @@ pub fn translate(catalog: &Catalog, documents: &[(&File, Node)]) -> Translated {
 
 /// In the first version of the format they stand at the top.
 fn services_in<'s>(root: &'s Node<'s>) -> impl Iterator<Item = (&'s Node<'s>, &'s Node<'s>)> {
-    let is_service = |node: &Node| ["image", "labels", "scale", "build"].iter().any(|key| node.get(key).is_some());
+    let is_service =
+        |node: &Node| ["image", "labels", "scale", "build", "extends"].iter().any(|key| node.get(key).is_some());
     root.get("services")
         .or(root.get("hosts"))
         .unwrap_or(root)
@@ -160,14 +162,17 @@ impl<'s> Service<'s> {
         let template = json!({ "metadata": { "labels": labels }, "spec": {} });
         let mut workload = json!({
             "apiVersion": "apps/v1", "kind": "Deployment", "metadata": { "name": name },
-            "spec": { "selector": { "matchLabels": { "app": name } }, "template": template },
+            "spec": { "selector": { "matchLabels": { names::SERVICE: labels[names::SERVICE] } }, "template": template },
         });
         let mut pieces = Vec::new();
         for member in [self].into_iter().chain(self.sidekicks(all)) {
             let image = member.get("image").map(|(_, image)| image.text()).filter(|it| !it.is_empty());
             let mut container =
                 json!({ "name": names::of_object(member.name()), "image": image.unwrap_or("to-be-chosen") });
-            let own = affinity::pieces(member, self, all).into_iter().chain(settings::pieces(member, self));
+            let own = affinity::pieces(member, self, all)
+                .into_iter()
+                .chain(settings::pieces(member, self))
+                .chain(untranslated::pieces(member));
             for piece in own {
                 match &piece.share {
                     Share::Nothing => {}
@@ -234,6 +239,6 @@ impl Piece<'_> {
         };
         let finding =
             Finding { severity: Severity::Warning, ..catalog.note(rule, None, format!("({fidelity}) {}", self.text)) };
-        place::at(file, node, finding, site)
+        place::at(file, node, &(0..file.contents.text.len()), finding, site)
     }
 }

@@ -34,7 +34,14 @@ pub fn key(text: &str) -> String {
         "io.rancher.host.region" => "topology.kubernetes.io/region".into(),
         "io.rancher.project.name" => STACK.into(),
         "io.rancher.project_service.name" => SERVICE.into(),
-        other => value(other),
+        other => match other.split_once('/').map(|(prefix, name)| (prefix, value(name))) {
+            Some((prefix, name))
+                if !name.is_empty() && prefix.split('.').all(|it| !it.is_empty() && within(it, "") == it) =>
+            {
+                format!("{prefix}/{name}")
+            }
+            _ => value(other),
+        },
     }
 }
 
@@ -50,5 +57,5 @@ pub fn pod_labels(service: &Service) -> BTreeMap<String, String> {
         (STACK, service.stack.clone()),
         (SERVICE, value(&format!("{}/{}", service.stack, service.name()))),
     ];
-    own.filter(|(key, _)| !key.is_empty()).chain(given.map(|(key, value)| (key.into(), value))).collect()
+    given.map(|(key, value)| (key.into(), value)).into_iter().chain(own.filter(|(key, _)| !key.is_empty())).collect()
 }

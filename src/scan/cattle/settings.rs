@@ -65,23 +65,38 @@ pub fn pieces<'s>(member: &Service<'s>, service: &Service) -> Vec<Piece<'s>> {
     let quota = number("cpu_quota")
         .and_then(|quota| quota.checked_mul(1_000)?.checked_div(number("cpu_period").unwrap_or(CPU_PERIOD)));
     let memory = |key| member.get(key).and_then(|(_, value)| bytes(value.text()));
-    for (key, kind, resource, amount) in [
-        ("mem_reservation", "requests", "memory", memory("mem_reservation")),
-        ("milli_cpu_reservation", "requests", "cpu", number("milli_cpu_reservation").map(|it| format!("{it}m"))),
-        ("mem_limit", "limits", "memory", memory("mem_limit")),
-        ("cpu_quota", "limits", "cpu", quota.map(|it| format!("{it}m"))),
+    let cpu = |thousandths: Option<u64>| thousandths.map(|it| (it as f64, format!("{it}m")));
+    for (resource, [(reserving, request), (limiting, limit)]) in [
+        ("memory", ["mem_reservation", "mem_limit"].map(|key| (key, memory(key)))),
+        ("cpu", [("milli_cpu_reservation", cpu(number("milli_cpu_reservation"))), ("cpu_quota", cpu(quota))]),
     ] {
-        let (fidelity, text) = match kind {
-            "requests" => (Exact, "What the scheduler sets aside for it."),
-            _ => (Approximate, "What it may use at most. Without a request, Kubernetes also sets that much aside."),
-        };
-        match (member.get(key), amount) {
-            (Some((at, _)), Some(amount)) => {
-                add(at, fidelity, text, Share::Container(json!({ "resources": { kind: { resource: amount } } })))
+        let share = |kind: &str, amount: &str| Share::Container(json!({ "resources": { kind: { resource: amount } } }));
+        match (member.get(reserving), &request) {
+            (Some((at, _)), Some((_, amount))) => {
+                add(at, Exact, "What the scheduler sets aside for it.", share("requests", amount))
             }
             (Some((at, _)), None) => add(at, Decision, unreadable, Share::Nothing),
             (None, _) => {}
         }
+        match (member.get(limiting), limit) {
+            (Some((at, _)), Some((most, _))) if request.is_some_and(|(least, _)| least > most) => {
+                add(at, Decision, "Kubernetes refuses a limit below the request, so it is left out.", Share::Nothing);
+            }
+            (Some((at, _)), Some((_, amount))) => {
+                let text = "What it may use at most. Without a request, Kubernetes also sets that much aside.";
+                add(at, Approximate, text, share("limits", &amount));
+            }
+            (Some((at, _)), None) => add(at, Decision, unreadable, Share::Nothing),
+            (None, _) => {}
+        }
+    }
+    if let Some((at, _)) = member.get("network_mode").or(member.get("net")).filter(|(_, mode)| mode.text() == "host") {
+        add(
+            at,
+            Approximate,
+            "The host's network, for every container of the pod.",
+            Share::Pod(json!({ "hostNetwork": true })),
+        );
     }
     if let Some(((file, _), ports)) = member.get("ports") {
         for item in ports.items() {
@@ -107,14 +122,14 @@ pub fn pieces<'s>(member: &Service<'s>, service: &Service) -> Vec<Piece<'s>> {
     pieces
 }
 
-/// Docker's `512m` is a power of two, and Kubernetes' would be half a byte.
-fn bytes(text: &str) -> Option<String> {
+/// The number of bytes, and the quantity. Docker's `512m` is a power of two, and Kubernetes' would be half a byte.
+fn bytes(text: &str) -> Option<(f64, String)> {
     let text = text.trim().to_lowercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let (_, unit) = [("", ""), ("k", "Ki"), ("m", "Mi"), ("g", "Gi")]
-        .into_iter()
-        .find(|(own, _)| *own == unit.trim_end_matches('b'))?;
-    number.parse::<f64>().ok().filter(|it| *it > 0.0).map(|number| format!("{number}{unit}"))
+    let mut units = (0..).zip([("", ""), ("k", "Ki"), ("m", "Mi"), ("g", "Gi")]);
+    let (power, (_, unit)) = units.find(|(_, (own, _))| *own == unit.trim_end_matches('b'))?;
+    let number = number.parse::<f64>().ok().filter(|it| *it > 0.0)?;
+    Some((number * 1024_f64.powi(power), format!("{number}{unit}")))
 }
 
 /// `[[ADDRESS:]HOST:]CONTAINER[/PROTOCOL]`.

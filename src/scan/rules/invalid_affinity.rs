@@ -4,43 +4,104 @@ use super::Issue;
 use crate::finding::{Rule, Severity};
 use crate::scan::pod::{PREFERRED, Pod, REQUIRED};
 use crate::scan::tree::Node;
-use crate::text::quoted;
+use crate::text::{list, quoted};
 
-const REFUSED: &str = "The API server refuses the object.";
-const DROPPED: &str = "Strict validation refuses that, and otherwise it is dropped in silence, with the rule in it.";
+const KINDS: [&str; 3] = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
+const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+const POD_TERM: [&str; 6] =
+    ["labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"];
+
 const SHAPE: &str = "Write a rule that has to hold as required…: {nodeSelectorTerms: [{matchExpressions: […]}]}, and a wish as \
                      preferred…: [{weight: 1, preference: {matchExpressions: […]}}].";
 
 pub fn judge(pod: Pod<'_>) -> Vec<Issue<'_>> {
-    let mut issues = Vec::new();
-    let mut fault =
-        |at, text: String, help| issues.push(Issue::new(Rule::InvalidAffinity, Severity::Error, at, text, help));
-    let stranger =
-        |node, known: &[&str]| Node::entries(node).map(|(key, _)| key).find(|key| !known.contains(&key.text()));
-    let Some(affinity) = pod.spec.get("affinity") else { return Vec::new() };
-    let mut strangers = vec![stranger(affinity, &["nodeAffinity", "podAffinity", "podAntiAffinity"])];
-    for (kind, rules) in affinity.entries() {
-        strangers.push(stranger(rules, &[REQUIRED, PREFERRED]).filter(|_| kind.text().ends_with("Affinity")));
-        for (key, value) in
-            [REQUIRED, PREFERRED].into_iter().filter(|it| rules.get(it).is_some()).filter_map(|it| rules.entry(it))
-        {
-            let is_selector = kind.text() == "nodeAffinity" && key.text() == REQUIRED;
-            if is_selector && !value.is_map() {
-                fault(key, format!("A required node affinity is a map, and not a list. {REFUSED}"), SHAPE);
-            } else if is_selector && value.items_of("nodeSelectorTerms").is_empty() {
-                fault(key, format!("A required node affinity needs a list of nodeSelectorTerms. {REFUSED}"), SHAPE);
-            } else if is_selector {
-                strangers.push(stranger(value, &["nodeSelectorTerms"]));
-                strangers.extend(pod.terms().iter().map(|term| stranger(term, &["matchExpressions", "matchFields"])));
-            } else if !value.is_list() {
-                fault(key, format!("This has to be a list. {REFUSED}"), "Start each of its entries with a dash.");
-            } else if kind.text() == "nodeAffinity" {
-                strangers.extend(value.items().iter().map(|wish| stranger(wish, &["weight", "preference"])));
+    let mut faults = Faults(Vec::new());
+    for (key, _) in KINDS.iter().filter_map(|kind| pod.spec.entry(kind)) {
+        faults.dropped(key, "Put it under `affinity`.".into());
+    }
+    let Some(affinity) = pod.spec.get("affinity") else { return faults.0 };
+    faults.fields(affinity, &KINDS);
+    for (kind, rules) in KINDS.iter().filter_map(|&kind| Some((kind, affinity.get(kind)?))) {
+        faults.fields(rules, &[REQUIRED, PREFERRED]);
+        let given = [REQUIRED, PREFERRED].into_iter().filter(|it| rules.get(it).is_some());
+        for (key, value) in given.filter_map(|it| rules.entry(it)) {
+            match (kind == KINDS[0], key.text() == REQUIRED) {
+                (true, true) => faults.node_selector(key, value),
+                _ if !value.is_list() => faults.refused(key, "This has to be a list.", "Start each entry with a dash."),
+                (true, false) => faults.wishes(value, "preference", Faults::node_term),
+                (false, true) => value.items().iter().for_each(|term| faults.pod_term(term)),
+                (false, false) => faults.wishes(value, "podAffinityTerm", Faults::pod_term),
             }
         }
     }
-    for key in strangers.into_iter().flatten() {
-        fault(key, format!("{} is no field here. {DROPPED}", quoted(key.text())), SHAPE);
+    faults.0
+}
+
+struct Faults<'i>(Vec<Issue<'i>>);
+
+impl<'i> Faults<'i> {
+    fn refused(&mut self, at: &'i Node<'i>, cause: &str, help: &str) {
+        let text = format!("{cause} The API server refuses the object.");
+        self.0.push(Issue::new(Rule::InvalidAffinity, Severity::Error, at, text, help));
     }
-    issues
+
+    fn dropped(&mut self, key: &'i Node<'i>, help: String) {
+        let text = format!(
+            "{} is no field here. Strict validation refuses that, and otherwise it is dropped in silence, with the rule in it.",
+            quoted(key.text())
+        );
+        self.0.push(Issue::new(Rule::InvalidAffinity, Severity::Error, key, text, help));
+    }
+
+    /// Whether it has only the `known` ones.
+    fn fields(&mut self, map: &'i Node<'i>, known: &[&str]) -> bool {
+        let stranger = map.entries().map(|(key, _)| key).find(|key| !known.contains(&key.text()));
+        stranger.map(|key| self.dropped(key, format!("This place takes {}.", list(known, "and")))).is_none()
+    }
+
+    fn node_selector(&mut self, key: &'i Node<'i>, selector: &'i Node<'i>) {
+        match selector.items_of("nodeSelectorTerms") {
+            _ if !selector.is_map() => self.refused(key, "A required node affinity is a map, and not a list.", SHAPE),
+            [] => self.refused(key, "A required node affinity needs a list of nodeSelectorTerms.", SHAPE),
+            terms => {
+                self.fields(selector, &["nodeSelectorTerms"]);
+                terms.iter().for_each(|term| self.node_term(term));
+            }
+        }
+    }
+
+    fn wishes(&mut self, wishes: &'i Node<'i>, field: &str, judge: fn(&mut Self, &'i Node<'i>)) {
+        for wish in wishes.items() {
+            self.fields(wish, &["weight", field]);
+            wish.get(field).into_iter().for_each(|term| judge(self, term));
+        }
+    }
+
+    fn node_term(&mut self, term: &'i Node<'i>) {
+        self.fields(term, &["matchExpressions", "matchFields"]);
+        term.items_of("matchExpressions").iter().for_each(|it| self.expression(it));
+    }
+
+    fn pod_term(&mut self, term: &'i Node<'i>) {
+        if self.fields(term, &POD_TERM) && term.text_of("topologyKey").is_empty() {
+            self.refused(term, "It has no topologyKey.", "Give it one, such as kubernetes.io/hostname.");
+        }
+        term.at(&["labelSelector", "matchExpressions"])
+            .into_iter()
+            .flat_map(Node::items)
+            .for_each(|it| self.expression(it));
+    }
+
+    fn expression(&mut self, expression: &'i Node<'i>) {
+        let (at, operator) = (expression.get("operator").unwrap_or(expression), expression.text_of("operator"));
+        if !self.fields(expression, &["key", "operator", "values"]) {
+            return;
+        }
+        if !OPERATORS.contains(&operator) {
+            self.refused(at, "There is no such operator.", &format!("Write {}.", list(OPERATORS, "or")));
+        } else if operator.contains("Exist") != expression.items_of("values").is_empty() {
+            let help = "Exists and DoesNotExist take none, and the others take a list.";
+            self.refused(at, "The values do not suit the operator.", help);
+        }
+    }
 }

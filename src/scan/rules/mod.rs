@@ -12,6 +12,7 @@ mod windows_image;
 
 use std::collections::HashMap;
 
+use super::Manifests;
 use super::edit::{Edit, Editor};
 use super::objects::Object;
 use super::platform::{Hosts, OS_LABELS, Platform};
@@ -25,6 +26,8 @@ pub struct Passage<'c> {
     pub catalog: &'c Catalog,
     from: Option<Hosts<'c>>,
     to: Hosts<'c>,
+    /// Whether patches may change a pod after it is written.
+    is_patched: bool,
     removals: HashMap<&'c str, Vec<&'c ApiRemoval>>,
 }
 
@@ -65,15 +68,22 @@ impl<'i> Issue<'i> {
 }
 
 impl<'c> Passage<'c> {
-    pub fn new(catalog: &'c Catalog, from: Option<&Platform>, to: &Platform) -> Self {
+    pub fn new(catalog: &'c Catalog, manifests: &Manifests, from: Option<&Platform>, to: &Platform) -> Self {
         let mut removals = HashMap::<_, Vec<_>>::new();
         catalog.tables.api_removals.iter().for_each(|row| removals.entry(&*row.api_version).or_default().push(row));
-        Self { catalog, from: from.map(|it| Hosts::of(catalog, it)), to: Hosts::of(catalog, to), removals }
+        Self {
+            catalog,
+            from: from.map(|it| Hosts::of(catalog, it)),
+            to: Hosts::of(catalog, to),
+            is_patched: manifests.patchers().next().is_some(),
+            removals,
+        }
     }
 
     pub fn judge<'i>(&'i self, object: Object<'i>, editor: Editor<'i>) -> Vec<Issue<'i>> {
         let mut issues =
             Vec::from_iter(removed_api::judge(self, object, editor).into_iter().chain(crd_group::judge(self, object)));
+        let about_pods = issues.len();
         for pod in Pod::all_in(object.node) {
             let trip = Trip {
                 pod,
@@ -90,6 +100,10 @@ impl<'c> Passage<'c> {
             issues.extend(of_labels);
             issues.extend(windows_image::judge(&trip));
         }
+        issues[about_pods..]
+            .iter_mut()
+            .filter_map(|it| it.fix.as_mut())
+            .for_each(|fix| fix.is_safe &= !self.is_patched);
         issues
     }
 }

@@ -13,7 +13,17 @@ pub fn judge<'t>(trip: &Trip<'t>) -> Vec<Issue<'t>> {
     labels
         .iter()
         .filter_map(|&label| absent(trip, label, is_named).or_else(|| deprecated(trip, label, is_named)))
+        .map(|issue| with_toleration(trip.pod, issue))
         .collect()
+}
+
+/// A role's taint was renamed with its label, and a cluster may have either.
+fn with_toleration<'t>(pod: Pod, mut issue: Issue<'t>) -> Issue<'t> {
+    if pod.toleration_of(issue.at.text()).is_some() {
+        issue.help += " It also tolerates a taint of this name: make it tolerate the new name too.";
+        issue.fix.iter_mut().for_each(|fix| fix.is_safe = false);
+    }
+    issue
 }
 
 /// Each place where the pod names a label of nodes.
@@ -45,7 +55,7 @@ fn absent<'t>(trip: &Trip<'t>, label: &'t Node<'t>, is_named: impl Fn(&str) -> b
         let help = "Label those nodes yourself, or select them by a label that they have.";
         return Some(Issue { basis: Some(&own.basis), ..Issue::new(Rule::NodeLabel, severity, label, text, help) });
     };
-    let is_safe = from.is_none_or(|from| from.has(successor));
+    let is_safe = from.is_some_and(|from| from.has(successor));
     let help = format!("Write {successor}{}.", if is_safe { "" } else { ", on the new cluster only" });
     let issue = Issue { basis: Some(&own.basis), ..Issue::new(Rule::NodeLabel, severity, label, text, help) };
     Some(issue.mended(is_safe, [trip.editor.reword(label, successor).filter(|_| !is_named(successor))]))
@@ -64,6 +74,6 @@ fn deprecated<'t>(trip: &Trip<'t>, label: &'t Node<'t>, is_named: impl Fn(&str) 
     let issue = Issue::new(Rule::NodeLabel, Severity::Warning, label, text, format!("Write {}.", row.replacement));
     Some(
         Issue { basis: Some(&row.basis), ..issue }
-            .mended(from.is_none_or(is_on), [trip.editor.reword(label, &row.replacement)]),
+            .mended(from.is_some_and(is_on), [trip.editor.reword(label, &row.replacement)]),
     )
 }

@@ -47,7 +47,7 @@ pub fn judge<'i>(passage: &'i Passage, object: Object<'i>, editor: Editor) -> Op
         Fields::Depends => "Changing apiVersion may not be enough.",
         Fields::Rewrite => "Changing apiVersion is not enough.",
     };
-    let is_safe = fields == Fields::Same && last.since.is_some_and(|since| since <= from.unwrap_or(to));
+    let is_safe = fields == Fields::Same && last.since.zip(from).is_some_and(|(since, from)| since <= from);
     let edit = at.filter(|_| fields != Fields::Rewrite).and_then(|at| editor.reword(at, replacement));
     Some(issue(format!("Move it to {replacement}{when}. {enough} {changes}")).mended(is_safe, [edit]))
 }

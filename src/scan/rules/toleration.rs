@@ -6,13 +6,12 @@ use crate::finding::{Rule, Severity};
 pub fn judge<'t>(trip: &Trip<'t>) -> Option<Issue<'t>> {
     let Trip { pod, passage, before, after, editor } = trip;
     let taints = &passage.catalog.tables.linux_taints;
-    let toleration =
-        pod.spec.items_of("tolerations").iter().find(|it| taints.iter().any(|taint| taint.key == it.text_of("key")))?;
+    let toleration = taints.iter().find_map(|taint| pod.toleration_of(&taint.key))?;
     let (key, was_needed) = (toleration.get("key")?, passage.from.as_ref().is_some_and(|it| it.taint().is_some()));
     if passage.to.taint().is_some() {
         return None;
     }
-    if after.has_linux() && after.has_windows() && !pod.names_system() {
+    if after.has_linux() && after.has_windows() && !pod.names_system() && !pod.is_pinned() {
         let system = trip.evident_system().unwrap_or("linux");
         let is_new = before.as_ref().is_none_or(|it| !it.has_windows());
         let severity =
@@ -27,7 +26,7 @@ pub fn judge<'t>(trip: &Trip<'t>) -> Option<Issue<'t>> {
         );
         return Some(
             Issue::new(Rule::Rke1Toleration, severity, key, text, help)
-                .mended(system == "linux", [trip.select(system)]),
+                .mended(system == "linux" && !pod.has_own_rules(&passage.to), [trip.select(system)]),
         );
     }
     let text = format!("{} does not set this taint. {}", passage.to.platform, trip.in_words());

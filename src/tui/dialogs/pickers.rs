@@ -1,6 +1,7 @@
 //! The lists that can be chosen from anywhere.
 
 use super::{Picker, forms};
+use crate::estate::EXAMPLES;
 use crate::estate::Edit;
 use crate::goal::Goal;
 use crate::plan::{Plan, RouteSummary};
@@ -8,13 +9,6 @@ use crate::text::count;
 use crate::tui::screens;
 use crate::tui::session::Session;
 
-const EXAMPLES: [(&str, &str); 3] = [
-    ("rke1-windows", include_str!("../../../assets/rke1-windows.toml")),
-    ("mixed-fleet", include_str!("../../../assets/mixed-fleet.toml")),
-    ("no-rancher", include_str!("../../../assets/no-rancher.toml")),
-];
-
-/// An example's first line says what it is.
 pub fn examples() -> Picker {
     let summary = |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
     Picker::new("Open an example", EXAMPLES.map(|(name, text)| (name, summary(text))), 0, |index, cx| {

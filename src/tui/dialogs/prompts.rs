@@ -23,6 +23,7 @@ pub fn export() -> Prompt {
     let names = ["upgrade-plan.md", "upgrade-plan.json"].map(String::from).into();
     Prompt::new("Export the plan", "A Markdown runbook, or JSON if the name ends in .json.", names, |text, cx| {
         let path = path(text)?;
+        cx.session.finish();
         let plan = cx.session.plan().map_err(|error| InputError::new(error.to_string()))?;
         let contents =
             report::plan(cx.session.catalog, plan, Format::of(&path).unwrap_or(Format::Markdown), Layout::default());

@@ -107,6 +107,7 @@ impl View for Workloads {
         let inside = widgets::inside(self.list_area);
         self.cursor.arrange(self.rows.len(), inside);
         let advice = match cx.session.estate().clusters.iter().any(|cluster| !cluster.manifests.is_empty()) {
+            true if !cx.session.is_finished() => "Scanning…",
             true => "No step of this plan breaks a manifest that matches. Ctrl-R reads them again.",
             false => {
                 "Give a cluster its manifests in the estate file, as manifests = [\"k8s/shop\"], and they are scanned along its path."

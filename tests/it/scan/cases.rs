@@ -49,6 +49,27 @@ fn a_weight_under_a_required_affinity_is_refused_or_dropped() {
     }
 }
 
+#[test]
+fn so_are_other_slips_in_an_affinity() {
+    let apart = |term| required(&format!("[{term}]")).replace("nodeAffinity", "podAntiAffinity");
+    for slip in [
+        requiring("{key: a, operator: in, values: [b]}"),
+        requiring("{key: a, operator: In, value: b}"),
+        requiring("{key: a, operator: Exists, values: [b]}"),
+        apart("{weight: 1, podAffinityTerm: {topologyKey: a}}"),
+        apart("{labelSelector: {}}"),
+        "nodeAffinity: {}".into(),
+    ] {
+        assert_eq!(found(&scan(&pod(&[&slip]), "--to 1.30").1), ["5 error invalid-affinity"], "{slip}");
+    }
+}
+
+#[test]
+fn a_rule_that_names_the_system_and_does_not_settle_it_is_no_excuse() {
+    let manifest = pod(&[&requiring("{key: kubernetes.io/os, operator: Exists}")]);
+    assert_eq!(found(&scan(&manifest, MIGRATION).1), ["4 error os-selector-missing"]);
+}
+
 /// microsoft/Windows-Containers#294.
 #[test]
 fn a_windows_image_has_to_suit_its_host() {
@@ -99,6 +120,7 @@ fn a_removed_api_has_its_span_and_says_whether_the_version_is_enough() {
     }
     let job = "apiVersion: batch/v1beta1\nkind: CronJob\n";
     assert_eq!(fixed(job, "--from 1.20 --to 1.25"), job, "1.20 does not serve batch/v1");
+    assert_eq!(fixed(job, "--to 1.25"), job, "the old cluster may be 1.20");
     assert_eq!(fixed(job, "--from 1.21 --to 1.25"), job.replace("v1beta1", "v1"));
 }
 

@@ -80,3 +80,22 @@ fn a_compose_file_that_is_not_ranchers_is_passed_over() {
     let (status, Json(result)) = scan("services:\n  web: {image: a, ports: ['80:80']}\n", "--to 1.34");
     assert_eq!((status, &result["findings"], &result["passed_over"]), (0, &json!([]), &json!(1)));
 }
+
+#[test]
+fn what_cannot_be_carried_over_needs_a_decision_and_the_users_labels_stay() {
+    let whole = |settings: &str| {
+        let labels = "{app: shop, 'io.rancher.scheduler.affinity:host_label': example.com/disk=ssd}";
+        translations(&scan(&format!("web: {{labels: {labels}, {settings}}}"), "--to 1.34").1).pop().unwrap()
+    };
+    for settings in [
+        "image: rancher/external-service",
+        "image: a, extends: {service: b}",
+        "image: a, environment: ['constraint:disk==ssd']",
+        "image: a, mem_limit: 512m, mem_reservation: 1g",
+    ] {
+        assert_eq!(whole(settings).0, "decision", "{settings}");
+    }
+    let (fidelity, workload) = whole("image: a");
+    assert!(fidelity == "exact" && workload.to_string().contains("example.com/disk"));
+    assert_eq!(workload["spec"]["template"]["metadata"]["labels"]["app"], "shop");
+}

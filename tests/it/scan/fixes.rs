@@ -1,7 +1,9 @@
 //! A fix changes what it must, and nothing else.
 
+use std::fs;
+
 use super::{MIGRATION, TOLERATION, fixed, fixed_bytes, pod, scan};
-use crate::support::{ranchpath, text};
+use crate::support::{has, ranchpath, text};
 
 /// A line that starts with `+` comes with the fixes, and one with `!` goes.
 fn before_and_after(marked: &str) -> [String; 2] {
@@ -86,7 +88,6 @@ fn what_an_anchor_shares_is_reported_and_not_edited() {
 #[cfg(unix)]
 #[test]
 fn a_diff_changes_nothing_and_a_fix_keeps_the_link_and_the_mode() {
-    use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = tempfile::tempdir().unwrap();
@@ -102,4 +103,30 @@ fn a_diff_changes_nothing_and_a_fix_keeps_the_link_and_the_mode() {
     assert!(run("--fix").status.success() && link.is_symlink());
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert!(fs::read_to_string(&file).unwrap().contains("windows"));
+}
+
+#[test]
+fn a_fix_is_not_safe_where_something_unseen_places_the_pod() {
+    for lines in [&["nodeName: a"][..], &["runtimeClassName: gvisor"], &[TOLERATION, "nodeSelector: {pool: iis}"]] {
+        assert_eq!(fixed(&pod(lines), MIGRATION), pod(lines));
+    }
+    let role = "node-role.kubernetes.io/master";
+    let manifest = pod(&[&format!("nodeSelector: {{{role}: 'true'}}"), &format!("tolerations: [{{key: {role}}}]")]);
+    assert_eq!(fixed(&manifest, "--from 1.22 --to 1.25"), manifest);
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("kustomization.yaml"), "patches: [{path: patch.yaml}]").unwrap();
+    fs::write(folder.path().join("patch.yaml"), pod(&[])).unwrap();
+    ranchpath(&format!("scan . {MIGRATION} --diff")).current_dir(&folder).assert().code(2).stdout("");
+}
+
+#[test]
+fn git_takes_the_patch() {
+    let (folder, job) = (tempfile::tempdir().unwrap(), "\u{feff}apiVersion: batch/v1beta1\r\nkind: CronJob");
+    fs::write(folder.path().join("a job.yaml"), job).unwrap();
+    ranchpath("scan . --from 1.24 --to 1.25 --diff -o fix.patch").current_dir(&folder).assert().code(1);
+    let applied = std::process::Command::new("git").args(["apply", "-p0", "fix.patch"]).current_dir(&folder).output();
+    if has(applied.is_ok(), "git") {
+        assert_eq!(fs::read_to_string(folder.path().join("a job.yaml")).unwrap(), job.replace("v1beta1", "v1"));
+    }
 }

@@ -40,6 +40,10 @@ fn each_finding_sits_before_the_step_that_would_break_it() {
     }
     fs::write(folder.path().join("k8s/broken.yaml"), "[").unwrap();
     planned().1.assert_finds("warning", "unread", "broken.yaml:");
+
+    fs::write(&estate, "[[cluster]]\nname = 'a'\ndistribution = 'rke2'\nversion = '1.30'\nmanifests = 'k8s'").unwrap();
+    let (_, unmoved) = json_of("", &format!("plan {estate} --goal leave-rke1"));
+    unmoved.assert_finds("warning", "removed-api", "CronJob");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{MIGRATION, found, pod, scan};
-use crate::support::json_of;
+use crate::support::{json_of, ranchpath, text};
 
 const JOB: &str = r#"{"apiVersion": "batch/v1beta1", "kind": "CronJob"}"#;
 
@@ -37,6 +37,7 @@ fn a_pod_is_found_in_every_kind_that_holds_one() {
     for (kind, body) in [
         ("StatefulSet", format!("spec: {{template: {{{spec}}}}}")),
         ("CronJob", format!("spec: {{jobTemplate: {{spec: {{template: {{{spec}}}}}}}}}")),
+        ("Group", format!("groups: [{{template: {{{spec}}}}}]")),
         ("PodTemplate", format!("template: {{{spec}}}")),
         ("Rollout", format!("base: &base {{{spec}}}\nspec: {{template: {{<<: *base}}}}")),
     ] {
@@ -54,6 +55,8 @@ fn what_cannot_be_read_has_its_cause() {
         (pod(&[]).repeat(2), "for want of a ---"),
         (pod(&[]).replace("kind: Pod\n", ""), "lacks its `apiVersion` or its `kind`"),
         (format!("a0: &a0 x\n{bomb}"), "aliases stand for more than the limit"),
+        (String::new(), "it is empty"),
+        ("addons_include: [a.yaml]".into(), "scan them too"),
         ("- ".repeat(100_000), "limit"),
         ("[".repeat(100_000), "limit"),
     ] {
@@ -78,4 +81,11 @@ fn a_folder_is_read_whole_and_what_is_no_manifest_is_counted() {
     assert_eq!((status, found(&result).len(), &result.0["passed_over"]), (2, 2, &1.into()));
     let unread = result.0["unread"].to_string();
     assert!(unread.contains("larger than the limit of 64 MiB") && unread.contains("a folder above it") == cfg!(unix));
+}
+
+#[test]
+fn a_secret_on_the_same_line_is_not_shown() {
+    let secret = r#"{"apiVersion": "v1", "kind": "Secret", "data": "hunter2"}"#;
+    let output = ranchpath("scan - --to 1.25").write_stdin(format!("[{secret}, {JOB}, {secret}]")).output().unwrap();
+    assert!(text(&output.stdout).contains("CronJob") && !text(&output.stdout).contains("hunter2"));
 }

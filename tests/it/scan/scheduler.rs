@@ -11,8 +11,11 @@ use super::{MIGRATION, NOT_LINUX, TOLERATION, WORKER, compose, fixed, pod, requi
 use crate::server::Server;
 use crate::support::{CATALOG, has};
 
-/// Each platform, and the name, system and roles of its control plane, Linux worker and Windows worker.
-const CLUSTERS: [(&str, [(&str, &str, &[&str]); 3]); 2] = [
+/// Its name, system and roles.
+type Node = (&'static str, &'static str, &'static [&'static str]);
+
+/// Each platform, with its control plane, Linux worker and Windows worker.
+const CLUSTERS: [(&str, [Node; 3]); 2] = [
     (
         "rke1:1.22:windows=2019",
         [("a1", "linux", &["controlplane"]), ("b1", "linux", &["worker"]), ("c1", "windows", &["worker"])],
@@ -84,7 +87,8 @@ fn pods_land_where_we_predict_before_and_after_each_fix() {
     for (number, manifest) in manifests.iter().enumerate() {
         for (platform, nodes) in CLUSTERS {
             let landing =
-                ranchpath::landings(&CATALOG, manifest, &Platform::parse(platform, &CATALOG).unwrap()).concat();
+                ranchpath::testing::landings(&CATALOG, manifest, &Platform::parse(platform, &CATALOG).unwrap())
+                    .concat();
             for ((node, ..), kind) in nodes.into_iter().zip(["control plane", "Linux", "Windows"]) {
                 let (mut pod, name) =
                     (serde_saphyr::from_str::<Value>(manifest).unwrap(), format!("pod-{number}-{node}"));

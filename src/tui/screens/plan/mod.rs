@@ -190,6 +190,9 @@ impl Keyed for Steps {
     }
 
     fn act(&mut self, action: Action, cx: &mut Context) {
+        if matches!(action, Action::Route | Action::Open | Action::Details | Action::Copy) {
+            cx.session.finish();
+        }
         match (action, cx.session.plan(), self.row()) {
             (Action::Goal, ..) => cx.open(pickers::goal(&cx.session)),
             (Action::Edition, ..) => match cx.session.estate().rancher.clone() {

@@ -1,7 +1,8 @@
 //! The plan as rows: grouped by Rancher line, with the like steps of many clusters folded into one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use foldhash::HashMap;
 use ratatui::text::{Line, Span};
 
 use crate::action::Action;
@@ -75,7 +76,7 @@ pub fn of(plan: &Plan, remarks: &Remarks, open: &HashSet<String>, cx: &Context) 
 /// goes before the others, and never with them.
 fn like_steps(plan: &Plan, remarks: &Remarks, stop: &[Step]) -> Vec<Vec<usize>> {
     let local = plan.start.clusters.iter().find(|cluster| cluster.local).map(|cluster| &cluster.name);
-    let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::new());
+    let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::default());
     for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
         // A fold shows its first step, so the others may have no warning that it lacks.
         let said = |step: &Step| remarks.on(step.id).iter().map(|remark| &remark.finding.text).collect::<Vec<_>>();

@@ -1,141 +1,26 @@
-//! YAML and JSON as a tree that knows where each part stands in its file.
-//!
-//! It is built from the parser's events, which is twice as fast as deserializing, and lets a list's items go one by one.
+//! Builds a tree from the parser's events, which is twice as fast as deserializing, and lets a list's items go one by one.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle};
 
+use super::{Chunk, Fault, Node, Value};
+
 const DEEPEST: usize = 200;
+/// In one file.
+pub const MOST_OBJECTS: usize = 200_000;
+/// In one object, which Kubernetes limits to some 3 MB.
+const MOST_VALUES: usize = 2_000_000;
 /// How many nodes a document's aliases may stand for.
 const MOST_REPEATED: usize = 500_000;
-
-#[derive(Debug, Clone)]
-pub struct Node<'t> {
-    /// Unique in its document.
-    pub id: u32,
-    pub line: u32,
-    pub column: u32,
-    pub start: u32,
-    pub end: u32,
-    /// Whether it has or is under an anchor or an alias, so that editing it would change other places too.
-    pub is_shared: bool,
-    /// Whether it is in brackets or braces.
-    pub is_flow: bool,
-    pub value: Value<'t>,
-}
-
-#[derive(Debug, Clone)]
-pub enum Value<'t> {
-    Null,
-    Text(Cow<'t, str>),
-    List(Vec<Node<'t>>),
-    /// Keys and values, in turn.
-    Map(Vec<Node<'t>>),
-}
-
-/// A line of the file, and what is wrong there.
-pub type Fault = (usize, String);
-
-/// A document's text, and what comes before it in its file.
-#[derive(Clone, Copy)]
-pub struct Chunk<'t> {
-    pub text: &'t str,
-    pub offset: usize,
-    pub lines: usize,
-}
-
-impl<'t> Node<'t> {
-    pub fn range(&self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    /// Empty for anything but a scalar.
-    pub fn text(&self) -> &str {
-        if let Value::Text(text) = &self.value { text } else { "" }
-    }
-
-    pub fn items(&self) -> &[Self] {
-        if let Value::List(items) = &self.value { items } else { &[] }
-    }
-
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&Self, &Self)> + Clone {
-        let parts = if let Value::Map(parts) = &self.value { &parts[..] } else { &[] };
-        parts.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
-    }
-
-    pub fn entry(&self, key: &str) -> Option<(&Self, &Self)> {
-        self.entries().find(|(own, _)| own.text() == key)
-    }
-
-    /// The value of a key, unless it is null.
-    pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entry(key).map(|(_, value)| value).filter(|value| !matches!(value.value, Value::Null))
-    }
-
-    pub fn at(&self, path: &[&str]) -> Option<&Self> {
-        path.iter().try_fold(self, |node, key| node.get(key))
-    }
-
-    pub fn text_of(&self, key: &str) -> &str {
-        self.get(key).map_or("", Self::text)
-    }
-
-    pub fn items_of(&self, key: &str) -> &[Self] {
-        self.get(key).map_or(&[], Self::items)
-    }
-
-    pub fn is_list(&self) -> bool {
-        matches!(self.value, Value::List(_))
-    }
-
-    pub fn is_map(&self) -> bool {
-        matches!(self.value, Value::Map(_))
-    }
-
-    /// Marks it and all below it as shared, and counts them. `None` if that would nest too deep.
-    fn share(&mut self, room: usize) -> Option<usize> {
-        self.is_shared = true;
-        match &mut self.value {
-            Value::List(parts) | Value::Map(parts) => {
-                parts.iter_mut().try_fold(1, |sum, it| Some(sum + it.share(room.checked_sub(1)?)?))
-            }
-            _ => Some(1),
-        }
-    }
-}
-
-/// Cuts a text at its `---` lines, so that one broken document spoils no other. `indent` is that of those lines.
-pub fn chunks(whole: Chunk<'_>, indent: usize) -> Vec<Chunk<'_>> {
-    let (mut chunks, mut start, mut lines, mut place) = (Vec::new(), 0, 0, 0);
-    let chunk = |range: Range<usize>, lines| Chunk {
-        offset: whole.offset + range.start,
-        text: &whole.text[range],
-        lines: whole.lines + lines,
-    };
-    for (number, line) in whole.text.split_inclusive('\n').enumerate() {
-        let (margin, rest) = line.split_at_checked(indent).unwrap_or_default();
-        if rest.strip_prefix("---").is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
-            && margin.trim().is_empty()
-        {
-            chunks.push(chunk(start..place, lines));
-            (start, lines) = (place + indent + "---".len(), number);
-        }
-        place += line.len();
-    }
-    chunks.push(chunk(start..place, lines));
-    chunks
-        .retain(|it| it.text.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%'])));
-    chunks
-}
 
 struct Open<'t> {
     node: Node<'t>,
     anchor: usize,
     /// Whether it is the document, a list's `items`, or one of those.
     is_listing: bool,
+    held_before: usize,
 }
 
 struct Builder<'t, 'v> {
@@ -145,13 +30,16 @@ struct Builder<'t, 'v> {
     anchors: HashMap<usize, (Node<'t>, usize)>,
     count: u32,
     repeated: usize,
+    /// The nodes that are in memory, and the items that have been given away.
+    held: usize,
+    taken: usize,
     /// Takes an item of a list, or leaves it in the list.
     take: &'v mut dyn FnMut(&Node<'t>) -> bool,
 }
 
 pub fn parse<'t>(chunk: Chunk<'t>, take: &mut dyn FnMut(&Node<'t>) -> bool) -> Result<Vec<Node<'t>>, Fault> {
     let (open, roots, anchors) = Default::default();
-    let mut builder = Builder { chunk, open, roots, anchors, count: 0, repeated: 0, take };
+    let mut builder = Builder { chunk, open, roots, anchors, count: 0, repeated: 0, held: 0, taken: 0, take };
     let explain = |line: usize, cause: String| {
         let is_template = chunk.text.contains("{{");
         (
@@ -175,10 +63,16 @@ impl<'t> Builder<'t, '_> {
             [self.chunk.lines + span.start.line(), self.chunk.offset + start, self.chunk.offset + end]
                 .map(|it| it as u32);
         self.count += 1;
+        self.held += 1;
         Node { id: self.count, line, column: span.start.col() as u32, start, end, is_shared: false, is_flow, value }
     }
 
     fn handle(&mut self, event: Event<'t>, span: Span) -> Result<(), String> {
+        if self.held > MOST_VALUES {
+            return Err(format!("it has more values than the limit of {MOST_VALUES}"));
+        } else if self.taken > MOST_OBJECTS {
+            return Err(too_many());
+        }
         match event {
             Event::Scalar { value, style, anchor_id, .. } => {
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
@@ -198,7 +92,7 @@ impl<'t> Builder<'t, '_> {
             }
             Event::MappingStart { style, anchor_id, .. } => self.start(span, style, anchor_id, Value::Map(Vec::new())),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open { mut node, anchor, is_listing }) = self.open.pop() else { return Ok(()) };
+                let Some(Open { mut node, anchor, is_listing, held_before }) = self.open.pop() else { return Ok(()) };
                 if node.is_flow {
                     node.end = self.node(span, true, Value::Null).end;
                 }
@@ -206,7 +100,11 @@ impl<'t> Builder<'t, '_> {
                     tidy(parts)?;
                 }
                 let is_item = is_listing && node.is_map() && !self.open.is_empty() && anchor == 0;
-                if is_item && (self.take)(&node) { Ok(()) } else { self.close(node, anchor) }
+                if !is_item || !(self.take)(&node) {
+                    return self.close(node, anchor);
+                }
+                (self.held, self.taken) = (held_before, self.taken + 1);
+                Ok(())
             }
             Event::Alias { anchor_id, .. } => {
                 let (node, size) = self.anchors.get(&anchor_id).ok_or("an alias is inside its own anchor")?;
@@ -233,7 +131,7 @@ impl<'t> Builder<'t, '_> {
             _ => parent.is_listing,
         });
         let node = self.node(span, style == StructureStyle::Flow, value);
-        self.open.push(Open { node, anchor, is_listing });
+        self.open.push(Open { node, anchor, is_listing, held_before: self.held - 1 });
         Ok(())
     }
 
@@ -252,6 +150,10 @@ impl<'t> Builder<'t, '_> {
         }
         Ok(())
     }
+}
+
+pub fn too_many() -> String {
+    format!("it has more objects than the limit of {MOST_OBJECTS}")
 }
 
 fn too_deep() -> String {

@@ -1,0 +1,127 @@
+//! YAML and JSON as a tree that knows where each part stands in its file.
+
+mod build;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use self::build::{MOST_OBJECTS, parse, too_many};
+
+#[derive(Debug, Clone)]
+pub struct Node<'t> {
+    /// Unique in its document.
+    pub id: u32,
+    pub line: u32,
+    pub column: u32,
+    pub start: u32,
+    pub end: u32,
+    /// Whether it has or is under an anchor or an alias, so that editing it would change other places too.
+    pub is_shared: bool,
+    /// Whether it is in brackets or braces.
+    pub is_flow: bool,
+    pub value: Value<'t>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Value<'t> {
+    Null,
+    Text(Cow<'t, str>),
+    List(Vec<Node<'t>>),
+    /// Keys and values, in turn.
+    Map(Vec<Node<'t>>),
+}
+
+/// A line of the file, and what is wrong there.
+pub type Fault = (usize, String);
+
+/// A document's text, and what comes before it in its file.
+#[derive(Clone, Copy)]
+pub struct Chunk<'t> {
+    pub text: &'t str,
+    pub offset: usize,
+    pub lines: usize,
+}
+
+impl<'t> Node<'t> {
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Empty for anything but a scalar.
+    pub fn text(&self) -> &str {
+        if let Value::Text(text) = &self.value { text } else { "" }
+    }
+
+    pub fn items(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&Self, &Self)> + Clone {
+        let parts = if let Value::Map(parts) = &self.value { &parts[..] } else { &[] };
+        parts.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
+    }
+
+    pub fn entry(&self, key: &str) -> Option<(&Self, &Self)> {
+        self.entries().find(|(own, _)| own.text() == key)
+    }
+
+    /// The value of a key, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entry(key).map(|(_, value)| value).filter(|value| !matches!(value.value, Value::Null))
+    }
+
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    pub fn text_of(&self, key: &str) -> &str {
+        self.get(key).map_or("", Self::text)
+    }
+
+    pub fn items_of(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    /// Marks it and all below it as shared, and counts them. `None` if that would nest too deep.
+    fn share(&mut self, room: usize) -> Option<usize> {
+        self.is_shared = true;
+        match &mut self.value {
+            Value::List(parts) | Value::Map(parts) => {
+                parts.iter_mut().try_fold(1, |sum, it| Some(sum + it.share(room.checked_sub(1)?)?))
+            }
+            _ => Some(1),
+        }
+    }
+}
+
+/// Cuts a text at its `---` lines, so that one broken document spoils no other. `indent` is that of those lines.
+pub fn chunks(whole: Chunk<'_>, indent: usize) -> Vec<Chunk<'_>> {
+    let (mut chunks, mut start, mut lines, mut place) = (Vec::new(), 0, 0, 0);
+    let chunk = |range: Range<usize>, lines| Chunk {
+        offset: whole.offset + range.start,
+        text: &whole.text[range],
+        lines: whole.lines + lines,
+    };
+    for (number, line) in whole.text.split_inclusive('\n').enumerate() {
+        let (margin, rest) = line.split_at_checked(indent).unwrap_or_default();
+        if rest.strip_prefix("---").is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
+            && margin.trim().is_empty()
+        {
+            chunks.push(chunk(start..place, lines));
+            (start, lines) = (place + indent + "---".len(), number);
+        }
+        place += line.len();
+    }
+    chunks.push(chunk(start..place, lines));
+    chunks
+        .retain(|it| it.text.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%'])));
+    chunks
+}

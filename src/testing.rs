@@ -1,0 +1,27 @@
+//! Ways in for the tests and the fuzzer, to what only the command line reaches otherwise.
+
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::{Cluster, Draft, Estate, Key};
+use crate::import::Survey;
+pub use crate::scan::landings;
+use crate::scan::{self, Manifests, Platform};
+
+/// What `--cluster SPEC` stands for.
+pub fn cluster(catalog: &Catalog, spec: &str) -> Result<Cluster, InputError> {
+    Draft::from_spec(spec)?.with(Key::Name, Some("flagged")).cluster(catalog).map_err(|fault| fault.error)
+}
+
+/// The estate file that `import` writes for a text.
+pub fn imported(catalog: &Catalog, text: &str) -> Option<Result<String, InputError>> {
+    let mut survey = Survey::default();
+    survey.read("paste", None, text, catalog);
+    (!survey.is_empty()).then(|| survey.refresh("", &Estate::default(), catalog).map(|import| import.text))
+}
+
+/// What `scan --fix --unsafe` makes of a text, unless it refuses.
+pub fn fixed(catalog: &Catalog, text: &str, from: &Platform, to: &Platform) -> Option<String> {
+    let mut manifests = Manifests::default();
+    manifests.add("text", text.into());
+    scan::fixes(catalog, &manifests, Some(from), to, true).pop().map_or(Some(text.into()), |(_, fixed)| fixed)
+}

@@ -1,0 +1,100 @@
+//! What was stored or printed in format 1 still holds. Files in `tests/format-1/` may be added, and never changed.
+
+use std::fs;
+use std::process::Command;
+
+use ranchpath::Estate;
+use serde_json::Value;
+
+use crate::support::{CATALOG, has, json_of, ranchpath, text};
+
+const FOLDER: &str = "tests/format-1";
+
+/// Each kind of JSON, and the command that printed its fixture. `@` is the folder.
+const OUTPUTS: [(&str, &str); 9] = [
+    ("plan", "plan @/small.toml --as-of 2026-08-15"),
+    ("check", "check @/small.toml @/steps.txt --as-of 2026-08-15"),
+    ("import", "import shop=tests/samples/rke1-cluster.yml"),
+    ("status", "status @/small.toml --as-of 2026-08-15"),
+    ("common", "common eks aks gke --as-of 2020-02-10"),
+    ("scan", "scan @/k8s --from rke1:1.15:windows=2019 --to rke2:1.22:windows=2022"),
+    ("data", "data --as-of 2026-08-15 --data @/overlay"),
+    ("matrix", "matrix scheduling --as-of 2026-08-15"),
+    ("matrices", "matrix"),
+];
+
+/// Wording, and what moves with the catalog. Of these, as of numbers, only the type is promised.
+const UNSTABLE: &str = "text help title details note diff changes holes source sources confidence catalog_date";
+
+fn printed(command: &str) -> Value {
+    json_of("", &command.replace('@', FOLDER)).1.0
+}
+
+/// Whether all that `old` says, `new` says too.
+fn keeps(new: &Value, old: &Value, is_exact: bool) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => old.iter().all(|(key, old)| {
+            new.get(key).is_some_and(|new| keeps(new, old, is_exact && !UNSTABLE.split(' ').any(|it| it == key)))
+        }),
+        (Value::Array(new), Value::Array(old)) => old.iter().all(|old| new.iter().any(|new| keeps(new, old, is_exact))),
+        (Value::Number(_), Value::Number(_)) => true,
+        (Value::String(_), Value::String(_)) if !is_exact => true,
+        _ => new == old,
+    }
+}
+
+#[test]
+fn each_output_keeps_what_it_said() {
+    for (kind, command) in OUTPUTS {
+        let old = serde_json::from_str(&fs::read_to_string(format!("{FOLDER}/{kind}.json")).unwrap()).unwrap();
+        let new = printed(command);
+        assert!(new["format"] == 1 && keeps(&new, &old, true), "{kind}: {new:#}");
+    }
+}
+
+#[test]
+fn a_stored_estate_opens_whole_and_a_stored_plan_still_holds() {
+    let path = format!("{FOLDER}/every-key.toml");
+    let written: Value = toml::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
+    let mut read = serde_json::to_value(Estate::load(path, &CATALOG).unwrap()).unwrap();
+    read["format"] = 1.into();
+    assert!(keeps(&read, &written, true) && read["schedule"] == written["schedule"], "{read:#}");
+    assert_eq!(printed("check @/plan.json --as-of 2026-08-15")["holds"], true);
+}
+
+#[test]
+fn the_schemas_name_every_field_of_real_output() {
+    if !has(Command::new("check-jsonschema").arg("--version").output().is_ok(), "check-jsonschema") {
+        return;
+    }
+    let more = [
+        "plan @/every-key.toml",
+        "plan assets/mixed-fleet.toml --goal supported --start 2026-09-01",
+        "plan --rancher 2.8.5 --cluster rke2:1.26:hold=1.26 --cluster k3s:unknown --to-rancher 2.11",
+        "import tests/samples/clusters-management.yaml tests/samples/nodes-management.yaml",
+        "status assets/mixed-fleet.toml",
+        "common rke1 eks",
+        "scan tests/samples missing.yaml --to 1.30",
+        "matrix rke2 --patches --estate assets/mixed-fleet.toml",
+    ];
+    let documents: Vec<Value> = OUTPUTS.iter().map(|(_, command)| *command).chain(more).map(printed).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let validate = |kind: &str, files: &[String]| {
+        let schema = folder.path().join("schema.json");
+        fs::write(&schema, ranchpath(&format!("schema {kind} --strict")).output().unwrap().stdout).unwrap();
+        let output = Command::new("check-jsonschema").arg("--schemafile").arg(schema).args(files).output().unwrap();
+        output.status.success().then_some(()).ok_or(text(&output.stdout) + &text(&output.stderr))
+    };
+    let saved = |(number, document): (usize, &Value)| {
+        let path = folder.path().join(format!("{number}.json"));
+        fs::write(&path, document.to_string()).unwrap();
+        path.display().to_string()
+    };
+    for (kind, _) in OUTPUTS {
+        let own = documents.iter().filter(|it| it["kind"] == kind).enumerate().map(saved);
+        assert_eq!(validate(kind, &own.chain([format!("{FOLDER}/{kind}.json")]).collect::<Vec<_>>()), Ok(()));
+    }
+    let estates = ["tests/format-1/every-key", "assets/mixed-fleet", "assets/rke1-windows", "assets/no-rancher"];
+    assert_eq!(validate("estate", &estates.map(|name| format!("{name}.toml"))), Ok(()));
+    assert!(validate("estate", &["rustfmt.toml".into()]).is_err());
+}
