@@ -161,7 +161,8 @@ impl Key {
 
     /// Whether `word` spells this key, in any letter case and with `-` for `_`.
     pub fn is(self, word: &str) -> bool {
-        word.trim().replace('-', "_").eq_ignore_ascii_case(self.into())
+        let plain = word.trim().bytes().map(|byte| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() });
+        plain.eq(<&str>::from(self).bytes())
     }
 
     pub fn among(keys: &[Self], word: &str) -> Result<Self, InputError> {

@@ -70,7 +70,7 @@ impl<'a> Request<'a> {
         if !findings.iter().any(|finding| finding.severity == Severity::Error) {
             findings.extend(judgment.misses);
         }
-        findings.sort_by_key(|finding| (finding.severity, finding.breach.is_none()));
+        findings.sort_by_cached_key(|finding| (finding.severity, finding.breach.is_none()));
 
         Ok(Plan {
             format: FORMAT,

@@ -5,7 +5,7 @@
 
 use std::iter::once;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::graph::{Distance, Graph, StateId, StopId};
 use crate::rules::Weight;
@@ -38,8 +38,8 @@ pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
         let Some(target) = next_target(graph, last.stop) else { break None };
         let patches = candidates(graph, &target);
         let reaches_target = |graph: &Graph, link: &Link| graph.rules(link.stop).rancher.as_ref() == Some(&target);
-        let is_recovering = distance(graph, last).outside > 0;
-        let recovers = |graph: &Graph, link: &Link| is_recovering && distance(graph, link).outside == 0;
+        let recovers =
+            |graph: &Graph, link: &Link| distance(graph, last).outside > 0 && distance(graph, link).outside == 0;
         let onward = climb(graph, last, &patches, &reaches_target, &mut HashSet::default())
             .or_else(|| climb(graph, last, &patches, &meets_goal, &mut HashSet::default()))
             .or_else(|| climb(graph, last, &patches, &recovers, &mut HashSet::default()));
@@ -48,8 +48,8 @@ pub fn find(graph: &mut Graph, kinds: &[StateId]) -> Chain {
             None => break Some(target),
         }
     };
-    let nearest = (0..links.len()).min_by_key(|&index| distance(graph, &links[index]));
-    let end = nearest.filter(|_| !graph.aim.is_open_ended()).unwrap_or(links.len() - 1);
+    let nearest = || (0..links.len()).min_by_key(|&index| distance(graph, &links[index]));
+    let end = (!graph.aim.is_open_ended()).then(nearest).flatten().unwrap_or(links.len() - 1);
     // Rancher may carry a cluster that is outside the rules only to where it gets back inside.
     let end = if distance(graph, &links[end]).outside > 0 { 0 } else { end };
     Chain {
@@ -117,9 +117,14 @@ fn hop(graph: &mut Graph, from: &Link, target: &Version) -> Option<Link> {
         return None;
     }
     let stop = graph.stop_at(target);
+    // Kinds that start apart soon have the same states.
+    let mut known = HashMap::default();
     let reachable = from.reachable.iter().map(|states| {
-        let riders = graph.riders(from.stop, stop, states);
-        (!riders.is_empty()).then(|| graph.reach(stop, riders))
+        let onward = known.entry(states).or_insert_with(|| {
+            let riders = graph.riders(from.stop, stop, states);
+            (!riders.is_empty()).then(|| graph.reach(stop, riders))
+        });
+        onward.clone()
     });
     Some(Link { stop, reachable: reachable.collect::<Option<_>>()? })
 }

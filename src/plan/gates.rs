@@ -5,7 +5,7 @@ use crate::action::Action;
 use crate::catalog::{Audience, Condition, Each, Edition, Fact, Gate};
 use crate::estate::{Cluster, Install, Side, UpgradeWith};
 use crate::rules::{Move, Role, Rules, State};
-use crate::version::{Distribution, Version};
+use crate::version::{Distribution, Minor, Version};
 
 /// A step, as gates see it.
 pub struct Occasion<'o, 'a> {
@@ -34,8 +34,21 @@ impl<'o, 'a> Occasion<'o, 'a> {
     }
 
     /// Whether the gate applies, or `None` if the estate does not say.
+    #[inline]
     pub fn is_guarded_by(&self, gate: &Gate) -> Option<bool> {
-        if !gate.guards.contains(&self.step.action) || !self.crosses(gate) || !self.concerns(gate) {
+        if self.is_near(gate) { self.applies(gate) } else { Some(false) }
+    }
+
+    /// Most gates are for another minor or another action, which is quick to see.
+    #[inline]
+    fn is_near(&self, gate: &Gate) -> bool {
+        let is_passed = |at: Minor| gate.each.is_none() && self.from.as_ref().is_some_and(|from| from.minor() > at);
+        gate.at.as_ref().map(Version::minor).is_none_or(|at| at <= self.to.minor() && !is_passed(at))
+            && gate.guards.contains(&self.step.action)
+    }
+
+    fn applies(&self, gate: &Gate) -> Option<bool> {
+        if !self.crosses(gate) || !self.concerns(gate) {
             return Some(false);
         }
         match (&gate.when, gate.needs.zip(gate.addon.as_deref())) {

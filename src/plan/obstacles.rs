@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+
 use super::chain::Link;
 use super::dead_end::{self, bars, introduced};
 use super::graph::{Distance, Graph, StateId, StopId};
@@ -20,8 +22,12 @@ pub fn find(graph: &mut Graph, last: &Link, refused: Option<&Version>, ends: &[S
     let (aim, rules) = (graph.aim, graph.rules(last.stop).clone());
     let nearest =
         |reachable: &[StateId]| reachable.iter().map(|&id| graph.distance(last.stop, id)).min().unwrap_or_default();
+    // Many kinds end in one state.
+    let mut known = HashMap::default();
     let own = |(&end, reachable): (&StateId, &Vec<StateId>)| match nearest(reachable) {
-        Distance { outside: 0, shortfall: 0 } if aim.is_open_ended() => limits(graph, &rules, graph.state(end)),
+        Distance { outside: 0, shortfall: 0 } if aim.is_open_ended() => {
+            known.entry(end).or_insert_with(|| limits(graph, &rules, graph.state(end))).clone()
+        }
         Distance { outside: 0, shortfall: 0 } => Vec::new(),
         // That it is too new is all there is to say of it.
         Distance { outside: 1.., .. } if !graph.faults(last.stop, reachable[0]).strand() => Vec::new(),

@@ -115,7 +115,8 @@ fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
 /// At each stop the local cluster moves first, then each environment with those outside the rules ahead, and then Rancher.
 fn merge(graph: &Graph, stops: &[StopId], travellers: Vec<(&Member, &Kind)>) -> Vec<Step> {
     let has_local = travellers.iter().any(|(member, _)| member.is_local());
-    let mut steps = Vec::new();
+    let legs = travellers.iter().flat_map(|(_, kind)| &kind.stages).map(|stage| stage.legs.len());
+    let mut steps = Vec::with_capacity(legs.sum::<usize>() + stops.len());
     for (index, &stop) in stops.iter().enumerate() {
         let rules = graph.rules(stop);
         let mut stages: Vec<(&Member, &Stage)> =

@@ -1,6 +1,6 @@
 //! A plan in the order in which people read it, for every format and for the app.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::check::{Check, CheckedStep};
 use crate::estate::{Side, UNKNOWN};
@@ -38,9 +38,9 @@ impl Remarks {
     }
 
     fn gather<'a>(findings: &[Finding], cluster_of: impl Fn(usize) -> Option<&'a String>) -> Self {
-        let (mut remarks, mut places) = (Self::default(), HashMap::default());
+        let (mut remarks, mut places) = (Self::default(), HashMap::with_capacity(findings.len()));
         for finding in findings {
-            let list = remarks.by_step.entry(finding.step).or_default();
+            let list = remarks.by_step.entry(finding.step).or_insert_with(|| Vec::with_capacity(2));
             let remedies: Vec<&String> = finding.remedies.iter().map(|remedy| &remedy.text).collect();
             let said = (
                 finding.step,
@@ -79,9 +79,9 @@ impl Remarks {
 
 /// A finding whose text says where in a manifest it is, and what to do there.
 fn with_site(finding: &Finding) -> Finding {
-    let text =
-        finding.site.as_ref().map(|it| format!("{}, {}: {} {}", place(finding, it), it.object, finding.text, it.help));
-    Finding { text: text.unwrap_or_else(|| finding.text.clone()), ..finding.clone() }
+    let Some(site) = &finding.site else { return finding.clone() };
+    let text = format!("{}, {}: {} {}", place(finding, site), site.object, finding.text, site.help);
+    Finding { text, ..finding.clone() }
 }
 
 /// `web.yaml:12`.

@@ -31,8 +31,11 @@ impl Edit {
     /// `text`, which reads as `estate`, with this change made.
     pub fn apply(&self, text: &str, estate: &Estate) -> Result<String, InputError> {
         let parse = |text: &str| text.parse::<DocumentMut>().map_err(|error| InputError::new(error.message()));
-        let stamped = if find(parse(text)?.as_table(), "format").is_some() { text.into() } else { with_format(text) };
-        let mut document = parse(&stamped)?;
+        let (mut stamped, mut document) = (text.to_owned(), parse(text)?);
+        if find(document.as_table(), "format").is_none() {
+            stamped = with_format(text);
+            document = parse(&stamped)?;
+        }
         self.change(&mut document, estate).ok_or_else(|| InputError::new("the file no longer matches the estate"))?;
         let edited = document.to_string();
         // toml_edit drops every comment between a table and the one before it. Cutting lines drops only its own.
@@ -60,12 +63,14 @@ impl Edit {
 
     /// The bytes of the table that this removes, if it removes one.
     fn removed(&self, text: &str) -> Option<Range<usize>> {
-        let document = Document::parse(text).ok()?;
-        let item = match *self {
-            Self::Rancher(None) => find(document.as_table(), "rancher")?.1,
-            Self::Remove(index) => find(document.as_table(), "cluster")?.1.get(index)?,
+        let (table, index) = match *self {
+            Self::Rancher(None) => ("rancher", None),
+            Self::Remove(index) => ("cluster", Some(index)),
             _ => return None,
         };
+        let document = Document::parse(text).ok()?;
+        let (_, item) = find(document.as_table(), table)?;
+        let item = index.map_or(Some(item), |index| item.get(index))?;
         Some(item.span()?.start..end_of(item)?)
     }
 

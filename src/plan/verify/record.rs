@@ -38,7 +38,7 @@ impl<'a> Record<'a> {
         member: Option<&Member<'a>>,
         step: Option<usize>,
     ) {
-        for Objection { weight, is_fault, finding } in objections {
+        for Objection { weight, is_fault, mut finding } in objections {
             if weight == Weight::Waived {
                 self.waived.insert(finding.rule.clone());
             }
@@ -48,8 +48,8 @@ impl<'a> Record<'a> {
             {
                 continue;
             }
-            let nodes = member.map(|member| nodes(member, &finding)).unwrap_or_default();
-            let mut finding = Finding { nodes, ..finding.about(member.map(Member::name), step) };
+            finding.nodes = member.map(|member| nodes(member, &finding)).unwrap_or_default();
+            (finding.cluster, finding.step) = (member.map(|it| it.name().into()), step);
             // What runs already is neither going to be refused nor going to break.
             if is_fault && step.is_none() && !finding.is(Rule::AddonLimit) {
                 finding.breach = Some(Breach::Unsupported);
@@ -105,10 +105,9 @@ impl<'a> Record<'a> {
     }
 
     /// What could not be checked comes first. If that is about steps, the plan says so before them too.
-    pub fn into_findings(self) -> Vec<Finding> {
-        let (unverified, others): (Vec<_>, Vec<_>) =
-            self.entries.into_iter().partition(|it| it.weight == Weight::Unverified);
-        let on_steps = || unverified.iter().filter_map(|entry| Some((entry.finding.step?, &entry.finding)));
+    pub fn into_findings(mut self) -> Vec<Finding> {
+        let unverified = || self.entries.iter().filter(|it| it.weight == Weight::Unverified);
+        let on_steps = || unverified().filter_map(|entry| Some((entry.finding.step?, &entry.finding)));
         let ids: Vec<String> =
             on_steps().map(|(id, _)| id).collect::<BTreeSet<_>>().iter().map(usize::to_string).collect();
         let summary = on_steps().next().map(|(id, first)| {
@@ -118,7 +117,8 @@ impl<'a> Record<'a> {
             };
             Finding { text, ..first.clone().about(None, None) }
         });
-        summary.into_iter().chain(unverified.into_iter().chain(others).map(|entry| entry.finding)).collect()
+        self.entries.sort_by_cached_key(|entry| entry.weight != Weight::Unverified);
+        summary.into_iter().chain(self.entries.into_iter().map(|entry| entry.finding)).collect()
     }
 }
 
