@@ -1,5 +1,5 @@
 # What `ranchpath schema` prints. In place of a schema, a word is a plain type or the name of a definition here.
-# `properties` implies an object, and `items` an array. In the output a set of words may grow, so it has only `examples`.
+# `properties` implies an object, and `items` an array. A set of words that may grow has only `examples`.
 
 strings: {items: string}
 integers: {items: integer}
@@ -7,8 +7,8 @@ day: {type: string, format: date}
 optional_day: {anyOf: [day, "null"]}
 optional_string: {anyOf: [string, "null"]}
 version: {type: string, description: "As exact as it is known, or unknown", examples: ["1.30", v1.30.4+rke2r1]}
-windows: {anyOf: [string, integer, {items: {anyOf: [string, integer]}}], examples: [["2019", 20H2], unknown]}
-route: {enum: [in-place, in-place-newer, new-rancher, new-rancher-newer]}
+windows: {description: The releases of its Windows nodes, anyOf: [string, integer, {items: {anyOf: [string, integer]}}], examples: [["2019", 20H2], unknown]}
+route: {description: The way off RKE1, enum: [in-place, in-place-newer, new-rancher, new-rancher-newer]}
 severity: {enum: [error, warning, note]}
 confidence: {enum: [primary, secondary, inferred]}
 verdict: {enum: [supported, unverified, recovery, blocked]}
@@ -40,7 +40,7 @@ rancher:
   required: [version]
   properties:
     version: version
-    edition: {enum: [community, prime]}
+    edition: {description: Which patches can be had, enum: [community, prime]}
     install: {enum: [helm, docker]}
     airgap: boolean
     context: string
@@ -53,23 +53,23 @@ cluster:
   required: [name, distribution, version]
   properties:
     name: string
-    distribution: {enum: [rke1, rke2, k3s, eks, aks, gke, harvester, unknown]}
+    distribution: {enum: [rke1, rke, rke2, k3s, eks, aks, gke, harvester, unknown]}
     version: version
     local: {type: boolean, description: Whether Rancher runs on it}
-    managed: {enum: [provisioned, imported, unknown]}
+    managed: {description: Whether Rancher created it, enum: [provisioned, imported, unknown]}
     windows: windows
     hold: {type: string, description: A minor that it may not pass}
-    datastore: {enum: [etcd, sqlite, external]}
-    upgrade_with: {enum: [rancher, rke, manual, system-upgrade-controller, cloud-cli, terraform, gitops]}
+    datastore: {description: Only etcd needs the etcd stop, enum: [etcd, sqlite, external]}
+    upgrade_with: {description: Whose commands the runbook has, enum: [rancher, rke, manual, system-upgrade-controller, cloud-cli, terraform, gitops]}
     cni: {enum: [canal, calico, cilium, flannel, weave, other]}
     cloud_provider: {enum: [aws, azure, vsphere, harvester, external, other, none]}
-    ingress: {enum: [nginx, traefik, other, none]}
+    ingress: {description: The bundled one that it runs, enum: [nginx, traefik, other, none]}
     pod_security_policy: boolean
     airgap: boolean
     rancher: {enum: [old, new, none]}
     route: route
     overlap: string
-    environment: {enum: [development, staging, production]}
+    environment: {description: The earlier ones go first in the schedule, enum: [development, staging, production]}
     context: string
     id: string
     new_context: string
@@ -79,7 +79,7 @@ cluster:
     region: string
     resource_group: string
     project: string
-    manifests: {anyOf: [string, strings]}
+    manifests: {description: Files and folders to scan along its path, anyOf: [string, strings]}
     addons:
       additionalProperties:
         anyOf: [version, {required: [version], properties: {version: version, release: string, namespace: string}}]

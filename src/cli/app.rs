@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Answer, AsOf, Failure, is_standard_stream};
+use super::{Answer, AsOf, Failure, is_standard_stream, no_command};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;
@@ -21,12 +21,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, catalog: &'static Catalog) -> Result<Answer, Failure> {
     let (path, as_of) = (arguments.estate.as_deref(), arguments.as_of.day()?);
+    if let Some(word) = path.filter(|path| path.extension().is_none() && !path.exists() && !is_standard_stream(path)) {
+        let word = word.to_string_lossy();
+        let cause = format!("{} is neither a command nor a file, and a new estate's name ends in .toml", quoted(&word));
+        return Err(InputError { cause, ..no_command(&word) }.into());
+    }
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() || path.is_some_and(is_standard_stream) {
         return Err(InputError::new("the app needs a terminal").help("to print a plan, run `ranchpath plan`").into());
-    }
-    if let Some(word) = path.filter(|path| path.extension().is_none() && !path.exists()) {
-        let error = InputError::new(format!("{} is neither a command nor a file", quoted(&word.to_string_lossy())));
-        return Err(error.help("run `ranchpath --help`, or name a new estate file with .toml at its end").into());
     }
     let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let app = tui::App::new(catalog, arguments.estate.clone(), as_of, has_colour);

@@ -1,14 +1,21 @@
 //! What comes with the program: examples, schemas, completions and the man page.
 
+use std::io::{self, Write};
+
 use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
+use strum::{IntoEnumIterator, VariantNames};
 
 use super::output::deliver;
 use super::{Answer, Cli, Failure};
+use crate::catalog::Edition;
 use crate::error::InputError;
-use crate::estate::EXAMPLES;
-use crate::report::schema;
+use crate::estate::{EXAMPLES, GoalName, Install};
+use crate::goal::Route;
+use crate::matrix;
+use crate::report::{Format, schema};
+use crate::version::Distribution;
 
 #[derive(Subcommand)]
 pub enum Extra {
@@ -52,10 +59,11 @@ pub fn run(extra: &Extra) -> Result<Answer, Failure> {
             bytes.extend(EXAMPLES.iter().filter(|(own, _)| own == name).flat_map(|(_, it)| it.bytes()))
         }
         Extra::Schema { kind, strict } => bytes = schema::of(kind, *strict)?.into(),
-        Extra::Completions { shell } => clap_complete::generate(*shell, &mut Cli::command(), "ranchpath", &mut bytes),
+        Extra::Completions { shell } => {
+            clap_complete::generate(*shell, &mut with_words(Cli::command()), "ranchpath", &mut bytes)
+        }
         Extra::Man { command } => {
-            let page = clap_mangen::Man::new(subcommand(command)?);
-            page.render(&mut bytes).map_err(|error| Failure::Unfinished(error.to_string()))?;
+            man(&subcommand(command)?, &mut bytes).map_err(|error| Failure::Unfinished(error.to_string()))?;
         }
     }
     deliver(None, &String::from_utf8_lossy(&bytes), []).map(|()| Answer::Done)
@@ -68,4 +76,41 @@ fn subcommand(words: &[String]) -> Result<clap::Command, InputError> {
         let names: Vec<&str> = parent.get_subcommands().map(clap::Command::get_name).collect();
         parent.find_subcommand(word).cloned().ok_or_else(|| InputError::unknown("command", word, &names))
     })
+}
+
+/// The parser takes any spelling of these, so only the completions are told their words.
+fn with_words(command: clap::Command) -> clap::Command {
+    let name = command.get_name().to_owned();
+    let command = command.mut_args(|argument| {
+        let words: Vec<&str> = match (&*name, argument.get_id().as_str()) {
+            (_, "goal") => GoalName::VARIANTS.into(),
+            (_, "route") => Route::VARIANTS.into(),
+            (_, "edition") => Edition::VARIANTS.into(),
+            (_, "install") => Install::VARIANTS.into(),
+            ("status", "format") => [Format::VARIANTS, &["ics"]].concat(),
+            ("scan", "format") => [Format::VARIANTS, &["sarif"]].concat(),
+            (_, "format") => Format::VARIANTS.into(),
+            ("matrix", "name") => {
+                return argument.value_parser(Vec::from_iter(matrix::all().into_iter().map(|it| it.name)));
+            }
+            ("common", "providers") => {
+                Distribution::iter().filter(|&it| it != Distribution::Harvester).map(|it| it.key()).collect()
+            }
+            _ => return argument,
+        };
+        argument.value_parser(words)
+    });
+    command.mut_subcommands(with_words)
+}
+
+/// The text after the flags is set as it is written, so that no example is broken across lines.
+fn man(command: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
+    let man = clap_mangen::Man::new(command.clone().after_help(None));
+    man.source(concat!("ranchpath ", env!("CARGO_PKG_VERSION"))).render(page)?;
+    let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let (notes, examples) = after.split_once("Examples:").unwrap_or((&after, ""));
+    for (title, text) in [("NOTES", notes), ("EXAMPLES", examples)].into_iter().filter(|it| !it.1.is_empty()) {
+        writeln!(page, ".SH {title}\n.nf\n{}\n.fi", text.trim_matches('\n').replace('-', r"\-"))?;
+    }
+    Ok(())
 }

@@ -18,7 +18,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use chrono::NaiveDate;
-use clap::{Args, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::catalog::Catalog;
 use crate::error::InputError;
@@ -122,6 +123,13 @@ pub fn main() -> ExitCode {
     const UNFINISHED: u8 = 3;
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
+        Err(error)
+            if error.kind() == ErrorKind::ArgumentConflict && error.get(ContextKind::InvalidSubcommand).is_some() =>
+        {
+            let first = std::env::args_os().nth(1).unwrap_or_default();
+            say(&format!("error: {}", no_command(&first.to_string_lossy())));
+            return BAD_INPUT.into();
+        }
         Err(error) if error.use_stderr() => {
             // The message repeats the arguments, which are the user's text.
             error.to_string().lines().for_each(say);
@@ -156,6 +164,15 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
         Some(Command::Extra(extra)) => extras::run(&extra),
         None => app::run(&app, catalog()?),
     }
+}
+
+/// For a first argument that is not the command which it should be.
+fn no_command(word: &str) -> InputError {
+    if word.starts_with('-') {
+        return InputError::new("the command has to come first").help("put the flags after it");
+    }
+    let cli = Cli::command();
+    InputError::unknown("command", word, &Vec::from_iter(cli.get_subcommands().map(clap::Command::get_name)))
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use strum::VariantNames;
 
 use super::{Failure, is_standard_stream, say};
 use crate::error::{InputError, choose};
@@ -13,7 +14,7 @@ use crate::report::{Format, Layout};
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// text, markdown or json [default: by the output file's extension, or else text]
+    /// text, markdown or json; ics for status, and sarif for scan [default: by the output file's extension, or else text]
     #[arg(long)]
     format: Option<String>,
     /// Write to this file, and not to standard output
@@ -26,10 +27,11 @@ impl Output {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
     }
 
-    /// Whether the format is one that only some commands have.
-    pub fn asks_for(&self, format: &str) -> bool {
-        let extension = || self.file()?.extension()?.to_str();
-        self.format.as_deref().or_else(extension).is_some_and(|word| word.eq_ignore_ascii_case(format))
+    /// `None` if it is the command's `own` format.
+    pub fn format_unless(&self, own: &str) -> Result<Option<Format>, InputError> {
+        let word = self.format.as_deref().or_else(|| self.file()?.extension()?.to_str()).unwrap_or_default();
+        let unknown = |_| InputError::unknown("format", word, &[Format::VARIANTS, &[own]].concat()).origin("--format");
+        (!word.eq_ignore_ascii_case(own)).then(|| self.format().map_err(unknown)).transpose()
     }
 
     pub fn format(&self) -> Result<Format, InputError> {

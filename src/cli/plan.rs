@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::goal::GoalFlags;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, in_flag, read_estate};
+use super::{Answer, AsOf, Failure, in_flag, read_estate, say};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::estate::{Draft, Estate, Key, Roster};
@@ -85,6 +85,9 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     let format = arguments.output.format_or(if arguments.only.is_empty() { Format::Text } else { Format::Markdown })?;
     if format != Format::Markdown && !arguments.only.is_empty() {
         return Err(InputError::new("only a runbook has parts").help("write Markdown").origin("--only").into());
+    }
+    if arguments.brief && format != Format::Text {
+        say("note: --brief shortens only text");
     }
     let mut estate = match &arguments.estate {
         Some(path) => read_estate(path, catalog)?,

@@ -12,6 +12,7 @@ use super::output::Output;
 use super::{Answer, Failure, input_name, is_standard_stream, read_text, say};
 use crate::catalog::Catalog;
 use crate::error::InputError;
+use crate::estate::Estate;
 use crate::finding::Severity;
 use crate::scan::{self, File, LARGEST_FILE_MIB, Manifests, Platform};
 use crate::text::{count, is_disruptive};
@@ -19,7 +20,7 @@ use crate::{files, report};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("mending").args(["diff", "fix"]), after_help = "\
-A SPEC is a minor, or DISTRIBUTION:VERSION[:windows=RELEASES][:managed=imported]. It also takes --format sarif.
+A SPEC is a minor, or DISTRIBUTION:VERSION[:windows=RELEASES][:managed=imported].
 
 Examples:
   ranchpath scan k8s/ --from rke1:1.22:windows=2019 --to rke2:1.22:windows=2022
@@ -50,7 +51,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
     let Arguments { paths, from, to, diff, fix, takes_unsafe, output } = arguments;
-    let format = (!output.asks_for("sarif")).then(|| output.format()).transpose()?;
+    let format = output.format_unless("sarif")?;
     let platform = |flag, spec: &str| Platform::parse(spec, catalog).map_err(|error| error.origin(flag));
     let (from, to) = (from.as_deref().map(|it| platform("--from", it)).transpose()?, platform("--to", to)?);
     if from.as_ref().is_some_and(|from| from.minor > to.minor) {
@@ -61,6 +62,13 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     }
     if *fix && paths.iter().any(|path| is_standard_stream(path)) {
         return Err(InputError::new("standard input cannot be fixed").help("give --diff").origin("--fix").into());
+    }
+    let is_estate =
+        |path: &&PathBuf| path.extension().is_some_and(|it| it == "toml") && Estate::load(path, catalog).is_ok();
+    if let Some(path) = paths.iter().find(is_estate) {
+        let error =
+            InputError::new("this is an estate").help("give its clusters `manifests`, and run `ranchpath plan`");
+        return Err(error.origin(path.display()).into());
     }
     let mut manifests = read(paths);
     let (mut patch, mut is_unfinished) = (String::new(), false);

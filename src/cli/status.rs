@@ -35,7 +35,7 @@ pub fn run(
     Arguments { estate: path, within, as_of, output }: &Arguments,
     catalog: &Catalog,
 ) -> Result<Answer, Failure> {
-    let format = (!output.asks_for("ics")).then(|| output.format()).transpose()?;
+    let format = output.format_unless("ics")?;
     let estate = read_estate(path, catalog)?;
     if estate.is_empty() {
         return Err(in_input(InputError::new("there is no Rancher and no cluster").help("add one"), path).into());

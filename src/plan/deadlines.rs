@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use super::{Effect, Plan, Position, Roll, Step};
 use crate::catalog::{Basis, Catalog};
 use crate::date::Date;
+use crate::estate::Side;
 use crate::finding::{Finding, Rule, Severity};
 use crate::lifecycle::{DeadlineKind, Period};
 use crate::rules::{Ending, Rules, State};
@@ -33,8 +34,29 @@ pub fn warn(catalog: &Catalog, plan: &mut Plan) {
             findings.push(catalog.cite(finding, Some(basis)).about(step.cluster.as_deref(), Some(step.id)));
         }
     }
+    findings.extend(outlived(&position, plan));
     plan.findings.extend(findings);
     plan.findings.sort_by_key(|finding| finding.severity);
+}
+
+/// What the plan leads to, and loses its support before the last window.
+fn outlived(end: &Position, plan: &Plan) -> Vec<Finding> {
+    let Some(last) = plan.schedule.windows.last().and_then(|window| window.date) else { return Vec::new() };
+    let running = [Side::Old, Side::New].into_iter().filter(|&side| end.is_running(side));
+    let of_ranchers = running.filter_map(|side| Some((end.ranchers.of(side).rancher_ending()?, None)));
+    let of_clusters = end.remaining().flat_map(|member| {
+        end.ranchers.of(member.state.side).endings(&member.state).into_iter().map(|it| (it, Some(member.name())))
+    });
+    let warning = |(ending, cluster): (Ending, _)| {
+        ending.lifetime.end().filter(|date| (plan.as_of..last).contains(&date.day))?;
+        let text = format!(
+            "{}. The plan ends there, and its schedule runs until {last}: shorten that, or plan again on the way.",
+            ending.describe(plan.as_of)
+        );
+        let finding = Finding::new(Severity::Warning, Rule::Deadline, text).about(cluster, None);
+        Some(end.ranchers.old.catalog.cite(finding, ending.lifetime.basis()))
+    };
+    of_ranchers.chain(of_clusters).filter_map(warning).collect()
 }
 
 /// Those of the Rancher or the cluster that a step changes.

@@ -32,8 +32,13 @@ pub fn scan_along(catalog: &Catalog, plan: &mut Plan, folder: &Path) -> bool {
         let is_migration = |&(id, ..): &(usize, _, _)| plan.steps[id - 1].action == Action::MigrateWorkloads;
         // Compose files belong to no passage: they are needed when the workloads move.
         let usual = moves.iter().position(is_migration).unwrap_or_default();
-        findings.extend(scan.findings.into_iter().map(|finding| {
-            let step = moves.get(finding.step.unwrap_or(usual)).map(|&(id, ..)| id);
+        findings.extend(scan.findings.into_iter().map(|mut finding| {
+            let own = moves.get(finding.step.unwrap_or(usual));
+            let ends = own.map(|(_, from, to)| (from, to)).or(unmoved.as_ref().map(|it| (it, it)));
+            if let Some((site, (from, to))) = finding.site.as_mut().filter(|it| it.fix.is_some()).zip(ends) {
+                site.help += &format!(" For the fix, scan its file with --from {} --to {}.", from.spec(), to.spec());
+            }
+            let step = own.map(|&(id, ..)| id);
             Finding { severity: finding.severity.max(Severity::Warning), ..finding.about(Some(&name), step) }
         }));
         is_whole &= scan.unread.is_empty();

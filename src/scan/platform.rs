@@ -5,6 +5,7 @@ use std::fmt;
 use crate::catalog::{Catalog, Duty, LinuxTaint};
 use crate::error::InputError;
 use crate::estate::{Cluster, Draft, Key, Managed, kubernetes_minor};
+use crate::text::join;
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
 pub const OS_LABELS: [&str; 2] = ["kubernetes.io/os", "beta.kubernetes.io/os"];
@@ -34,6 +35,14 @@ impl Platform {
         let cluster =
             Draft::from_spec(spec)?.with(Key::Name, Some("scanned")).cluster(catalog).map_err(|fault| fault.error)?;
         Self::of(&cluster)
+    }
+
+    /// As `parse` reads it.
+    pub(super) fn spec(&self) -> String {
+        let Some(distribution) = self.distribution else { return self.minor.to_string() };
+        let windows = self.windows.first().map(|_| format!(":windows={}", join(&self.windows, ",")));
+        let managed = if self.is_provisioned { "" } else { ":managed=imported" };
+        format!("{}:{}{}{managed}", distribution.key(), self.minor, windows.unwrap_or_default())
     }
 
     pub(super) fn of(cluster: &Cluster) -> Result<Self, InputError> {

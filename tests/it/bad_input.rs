@@ -84,6 +84,11 @@ fn a_fault_in_a_flag_names_the_flag() {
         ("plan --rancher 2.9.3 --within 30", "--within: `within` belongs to the goal `supported`"),
         ("plan --rancher 2.9.3 --as-of 03/04/2026", "--as-of: `03/04/2026` is no date, or could be read as two"),
         ("plan assets/no-rancher.toml --rancher 2.9.3", "cannot be used with"),
+        ("paln estate.toml", "unknown command `paln`; did you mean `plan`?"),
+        ("stauts", "did you mean `status`?"),
+        ("--as-of 2026-01-01 plan estate.toml", "put the flags after it"),
+        ("scan . --to 1.30 --format srif", "did you mean `sarif`?"),
+        ("scan assets/no-rancher.toml --to 1.30", "this is an estate"),
         ("matrix window", "did you mean `windows`?"),
         ("", "run `ranchpath plan`"),
     ] {

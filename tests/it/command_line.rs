@@ -176,3 +176,11 @@ fn the_manuals_estate_has_a_plan() {
     let plan = plan_of(example, "-");
     assert_eq!((plan.verdict(), plan.overlap(0)[1]), ("supported", "v1.22.10+rke2r2"));
 }
+
+#[test]
+fn the_completions_know_the_words_and_the_man_page_has_the_examples() {
+    let printed = |arguments| text(&ranchpath(arguments).assert().success().get_output().stdout);
+    let completions = printed("completions bash");
+    assert!(["leave-rke1", "new-rancher-newer", "overlap-windows", "sarif"].iter().all(|it| completions.contains(it)));
+    assert!(printed("man plan").contains(".SH EXAMPLES\n.nf\n  ranchpath plan estate.toml \\-o"));
+}

@@ -74,7 +74,7 @@ fn the_schemas_name_every_field_of_real_output() {
         "import tests/samples/clusters-management.yaml tests/samples/nodes-management.yaml",
         "status assets/mixed-fleet.toml",
         "common rke1 eks",
-        "scan tests/samples missing.yaml --to 1.30",
+        "scan tests/samples tests/compose missing.yaml --to 1.30",
         "matrix rke2 --patches --estate assets/mixed-fleet.toml",
     ];
     let documents: Vec<Value> = OUTPUTS.iter().map(|(_, command)| *command).chain(more).map(printed).collect();

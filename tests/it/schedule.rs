@@ -56,6 +56,11 @@ fn a_deadline_that_comes_before_its_step_is_warned_of() {
         "deadline",
         "1.34 ends on 2026-10-27, and this step is not until 2026-10-28",
     );
+    from("k3s:v1.34.10+k3s1 --to-kubernetes 1.35", "2027-03-01").assert_finds(
+        "warning",
+        "deadline",
+        "1.35 ends on 2027-02-28. The plan ends there, and its schedule runs until 2027-03-01",
+    );
     from("eks:1.31", "2026-12-01").assert_finds("warning", "deadline", "by force after 2026-11-26");
 }
 

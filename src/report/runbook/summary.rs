@@ -161,6 +161,10 @@ fn endings(book: &mut Book, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Item
     let all = rules.rancher_ending().map(|ending| (ending, None)).into_iter().chain(of_clusters);
     let mut dated: Vec<(Ending, _)> = all.filter(|(ending, _)| ending.lifetime.end().is_some()).collect();
     dated.sort_by_key(|(ending, _)| ending.lifetime.end());
+    // What is years away is no reason to act now.
+    let near =
+        dated.partition_point(|(it, _)| it.lifetime.end().is_some_and(|end| (end.day - as_of).num_days() <= 365));
+    dated.truncate(near.max(1));
     let keyed = dated.iter().map(|(ending, cluster)| {
         let cited = catalog.cite(Finding::new(Severity::Note, Rule::EndOfLife, String::new()), ending.lifetime.basis());
         ((ending.describe(as_of) + ".", cited.source, cited.confidence), *cluster)

@@ -149,7 +149,9 @@ impl<'s> Service<'s> {
 
     fn sidekicks<'a>(&self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
         let (names, own) = (self.label(SIDEKICKS).map_or("", |it| it.value), self.name());
-        all.iter().filter(move |other| other.name() != own && names.split(',').any(|name| name.trim() == other.name()))
+        all.iter().filter(move |other| {
+            other.name() != own && names.split(',').any(|name| name.trim().eq_ignore_ascii_case(other.name()))
+        })
     }
 
     fn is_global(&self) -> bool {
@@ -172,7 +174,7 @@ impl<'s> Service<'s> {
             let own = affinity::pieces(member, self, all)
                 .into_iter()
                 .chain(settings::pieces(member, self))
-                .chain(untranslated::pieces(member));
+                .chain(untranslated::pieces(member, all));
             for piece in own {
                 match &piece.share {
                     Share::Nothing => {}

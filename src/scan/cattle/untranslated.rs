@@ -1,17 +1,20 @@
 //! The settings that bear on a workload, and that someone has to carry over.
 
-use super::{Piece, Service, Share};
+use super::{Piece, SIDEKICKS, Service, Share};
 use crate::site::Fidelity;
 
 const STAND_INS: [&str; 4] =
     ["rancher/external-service", "rancher/dns-service", "rancher/lb-service", "rancher/load-balancer-service"];
 
-pub fn pieces<'s>(service: &Service<'s>) -> Vec<Piece<'s>> {
+pub fn pieces<'s>(service: &Service<'s>, all: &[Service<'s>]) -> Vec<Piece<'s>> {
     let mut found = Vec::new();
     let once = service.label("io.rancher.container.start_once").filter(|it| it.value.eq_ignore_ascii_case("true"));
     found.extend(
         once.map(|it| (it.at, "It runs once, and here would be restarted. Make it an init container or a Job.")),
     );
+    let named = |names: &str| names.split(',').filter(|name| !name.trim().is_empty()).count();
+    let lacking = service.label(SIDEKICKS).filter(|it| named(it.value) > service.sidekicks(all).count());
+    found.extend(lacking.map(|it| (it.at, "It names a service that these files do not have.")));
     let stand_in = service.get("image").filter(|(_, image)| STAND_INS.iter().any(|it| image.text().starts_with(it)));
     found.extend(stand_in.map(|(at, _)| (at, "This is no workload. Write a Service or an Ingress in its place.")));
     found.extend(

@@ -39,14 +39,16 @@ pub fn goal(session: &Session) -> Picker {
 pub fn route(plan: &Plan) -> Picker {
     let item = |it: &RouteSummary| {
         let (steps, apis) = (count(it.steps, "step"), count(it.removals_at_once, "API"));
-        (
-            it.route.to_string(),
-            format!("{}, {steps} ({} disruptive), {apis} lost at once", it.verdict, it.disruptive_steps),
-        )
+        (it.route.to_string(), format!("{}, {steps} ({} disruptive), {apis}", it.verdict, it.disruptive_steps))
     };
     let routes: Vec<_> = plan.routes.iter().map(|summary| summary.route).collect();
     let selected = routes.iter().position(|&route| route == plan.route).unwrap_or_default();
-    Picker::new("Route off RKE1", plan.routes.iter().map(item), selected, move |index, cx| {
-        cx.edit(&Edit::Route(routes[index]), format!("The route is now {}.", routes[index]));
-    })
+    Picker::new(
+        "Route off RKE1, with the most APIs lost at once",
+        plan.routes.iter().map(item),
+        selected,
+        move |index, cx| {
+            cx.edit(&Edit::Route(routes[index]), format!("The route is now {}.", routes[index]));
+        },
+    )
 }

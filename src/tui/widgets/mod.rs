@@ -135,3 +135,13 @@ pub fn finding(finding: &Finding, about: &str, width: u16, with_source: bool) ->
 pub fn hidden(directions: [(&str, usize); 2]) -> String {
     join(directions.iter().filter(|(_, count)| *count > 0).map(|(arrow, count)| format!(" {arrow} {count} ")), "")
 }
+
+/// Like [`fit`], but it keeps the end, where like names differ.
+pub fn fit_name(name: &str, width: usize) -> String {
+    let name = printable(name);
+    let ends = name.char_indices().map(|(place, _)| &name[place..]);
+    match ends.into_iter().find(|end| end.width() <= width / 2) {
+        Some(end) if name.width() > width => fit(&name, width - end.width()) + end,
+        _ => fit(&name, width),
+    }
+}

@@ -77,7 +77,7 @@ fn bad_input_names_its_cause_and_repeats_no_credential() {
         (format!("apiVersion: v1\nkind: Config\nusers: [{{token: {SECRET}}}]\n"), "no estate is read from a `Config`"),
         (format!("apiVersion: v1\na0: &a0 [x]\n{bomb}"), "aliases repeat too much"),
         (format!("apiVersion: v1\nx:\n{}y", "- ".repeat(500)), "nested past the limit"),
-        (r#"{"items": ["#.repeat(500), "not valid JSON"),
+        (r#"{"items": ["#.repeat(500), "limit of 128"),
     ] {
         assert_eq!(import_of(input, "-").ends(2, cause).text, "");
     }

@@ -35,7 +35,7 @@ pub const TARGETS: [Target; 6] = [
         ],
         paste,
     ),
-    ("compose", &[include_str!("../../samples/shop/docker-compose.yml")], compose),
+    ("compose", &[include_str!("../../compose/shop/docker-compose.yml")], compose),
     ("fixer", &[MANIFESTS, include_str!("../../samples/rke1-cluster.yml")], fixer),
 ];
 

@@ -18,7 +18,7 @@ fn translations(Json(scan): &Json) -> Vec<(String, Value)> {
 
 /// Those of the sample stack: `web`, `Data_Base` and `agent`.
 pub fn workloads() -> Vec<Value> {
-    let all = translations(&json_of("", "scan tests/samples/shop --to 1.34").1);
+    let all = translations(&json_of("", "scan tests/compose/shop --to 1.34").1);
     all.into_iter().map(|(_, it)| it).filter(|it| it.get("apiVersion").is_some()).collect()
 }
 

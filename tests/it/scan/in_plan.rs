@@ -35,7 +35,12 @@ fn each_finding_sits_before_the_step_that_would_break_it() {
 
     let runbook =
         text(&ranchpath(&format!("plan {estate} --as-of {AS_OF} --format markdown")).output().unwrap().stdout);
-    for words in ["Manifests have to change first", "job.yaml:1", "+apiVersion: batch/v1\n"] {
+    for words in [
+        "Manifests have to change first",
+        "job.yaml:1",
+        "--from rke2:1.24:windows=2019 --to rke2:1.25:windows=2019",
+        "+apiVersion: batch/v1\n",
+    ] {
         assert!(runbook.contains(words), "{words}");
     }
     fs::write(folder.path().join("k8s/broken.yaml"), "[").unwrap();

@@ -122,7 +122,8 @@ impl Calendar {
         let next = self.next.as_ref().and_then(|(index, next)| Some((self.bar(*index)?, next)));
         next.map_or("No deadline is known".into(), |(bar, next)| {
             format!(
-                "Next: {}, {} {} ({})",
+                "{}: {}, {} {} ({})",
+                if bar.is_own { "Next" } else { "Next, not yours" },
                 bar.period.name,
                 next.kind,
                 next.when().when(),

@@ -165,15 +165,19 @@ impl Steps {
     }
 
     fn heading(&self, plan: &Plan) -> Line<'static> {
-        let pair =
-            |name: &'static str, value: String| [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
-        let edition = plan.start.rancher.as_ref().map(|rancher| pair("   Edition ", rancher.edition.to_string()));
-        let route = (plan.route != Route::default()).then(|| pair("   Route ", plan.route.to_string()));
+        let edition = plan.start.rancher.as_ref().map(|rancher| ("   Edition ", rancher.edition.to_string()));
+        let route = (plan.route != Route::default()).then(|| ("   Route ", plan.route.to_string()));
+        let settings: Vec<_> =
+            [Some(("   Goal ", plan.goal.to_string())), route, edition].into_iter().flatten().collect();
         let shown = self.picture.as_ref().map(|picture| &picture.cluster);
         let overlap = plan.overlaps.iter().find(|overlap| Some(&overlap.cluster) == shown);
-        let overlap = overlap.map(|it| pair("   Overlap ", format!("{} for {}", it.minor, it.cluster)));
+        let overlap = overlap.map(|it| ("   Overlap ", format!("{} for {}", it.minor, it.cluster)));
         let mut line = Line::from(vec![" ".into(), theme::verdict(plan.verdict)]);
-        for pair in [Some(pair("   Goal ", plan.goal.to_string())), route, edition, overlap].into_iter().flatten() {
+        let needed = line.width() + settings.iter().map(|(name, value)| name.len() + value.width()).sum::<usize>();
+        let is_crowded = needed > self.heading_area.width.into();
+        let settings = settings.into_iter().map(|(name, value)| (if is_crowded { " · " } else { name }, value));
+        for (name, value) in settings.chain(overlap) {
+            let pair = [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
             if line.width() + pair.iter().map(Span::width).sum::<usize>() <= self.heading_area.width.into() {
                 line.spans.extend(pair);
             }

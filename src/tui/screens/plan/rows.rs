@@ -140,7 +140,7 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
     Line::from(vec![
         gravest.map_or("  ".into(), theme::severity),
         Span::styled(format!("{:>1$} ", step.id, columns.id), theme::FAINT),
-        Span::styled(widgets::fit(&subject, columns.subject) + " ", style),
+        Span::styled(widgets::fit_name(&subject, columns.subject) + " ", style),
         Span::styled(widgets::fit(&summary, room), style),
     ])
 }
