@@ -13,8 +13,9 @@ pub fn is_disruptive(character: char) -> bool {
 
 /// The text with each disruptive character spelled out, so that it shows and does nothing.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) || !text.contains(is_disruptive)
-    {
+    // Without an early exit, this looks at many bytes at once.
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(is_disruptive) {
         return text.into();
     }
     let spell = |c: char| if is_disruptive(c) { c.escape_default().collect() } else { String::from(c) };

@@ -5,7 +5,6 @@ use chrono::NaiveDate;
 use super::{Effect, Plan, Position, Roll, Step};
 use crate::catalog::{Basis, Catalog};
 use crate::date::Date;
-use crate::estate::Side;
 use crate::finding::{Finding, Rule, Severity};
 use crate::lifecycle::{DeadlineKind, Period};
 use crate::rules::{Ending, Rules, State};
@@ -42,8 +41,7 @@ pub fn warn(catalog: &Catalog, plan: &mut Plan) {
 /// What the plan leads to, and loses its support before the last window.
 fn outlived(end: &Position, plan: &Plan) -> Vec<Finding> {
     let Some(last) = plan.schedule.windows.last().and_then(|window| window.date) else { return Vec::new() };
-    let running = [Side::Old, Side::New].into_iter().filter(|&side| end.is_running(side));
-    let of_ranchers = running.filter_map(|side| Some((end.ranchers.of(side).rancher_ending()?, None)));
+    let of_ranchers = end.running().filter_map(|rules| Some((rules.rancher_ending()?, None)));
     let of_clusters = end.remaining().flat_map(|member| {
         end.ranchers.of(member.state.side).endings(&member.state).into_iter().map(|it| (it, Some(member.name())))
     });

@@ -47,6 +47,11 @@ impl<'a> Position<'a> {
         self.ranchers.of(side).rancher.is_some() && !(side == Side::Old && self.is_old_retired)
     }
 
+    /// The rules of each side that has not been retired.
+    pub fn running(&self) -> impl Iterator<Item = &Rules<'a>> {
+        (!self.is_old_retired).then_some(&self.ranchers.old).into_iter().chain([&self.ranchers.new])
+    }
+
     /// Whether it was retired with the old Rancher.
     pub fn is_gone(&self, member: &Member) -> bool {
         self.is_old_retired && member.is_local() && member.state.side == Side::Old

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{Days, NaiveDate};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Effect, Plan, Step};
@@ -159,7 +159,6 @@ impl Calendar {
 /// When changes have soaked in each environment. A later one waits for the same change there, or else for the first.
 #[derive(Default)]
 struct Rehearsals<'p> {
-    environments: HashSet<Environment>,
     same: HashMap<(Environment, Change<'p>), Day>,
     first: HashMap<(Environment, Option<&'p Version>), Day>,
 }
@@ -177,20 +176,20 @@ impl<'p> Rehearsals<'p> {
     }
 
     fn note(&mut self, step: &'p Step, environment: Environment, soaked: Day) {
+        // Nothing waits for production.
         if environment == Environment::Production {
             return;
         }
-        self.environments.insert(environment);
         self.same.entry((environment, Self::change(step))).and_modify(|day| *day = soaked.max(*day)).or_insert(soaked);
         self.first.entry((environment, step.on_rancher.as_ref())).or_insert(soaked);
     }
 
     fn settled_for(&self, step: &'p Step, environment: Environment) -> Day {
+        if self.first.is_empty() {
+            return 0;
+        }
         let earlier = [Environment::Development, Environment::Staging].into_iter().filter(|&it| it < environment);
-        let soaked = |it| {
-            let first = self.first.get(&(it, step.on_rancher.as_ref()));
-            self.environments.contains(&it).then(|| self.same.get(&(it, Self::change(step))).or(first))?
-        };
+        let soaked = |it| self.same.get(&(it, Self::change(step))).or(self.first.get(&(it, step.on_rancher.as_ref())));
         earlier.filter_map(soaked).max().copied().unwrap_or_default()
     }
 }

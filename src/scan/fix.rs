@@ -6,7 +6,7 @@ use super::edit::{self, Edit, Editor};
 use super::objects::{self, Object};
 use super::rules::Passage;
 use super::silence;
-use super::tree::{self, Chunk};
+use super::tree;
 
 /// An object takes one fix in each round, since one can change what the next has to do.
 const MOST_ROUNDS: usize = 100;
@@ -41,7 +41,7 @@ pub fn text(original: &str, passage: &Passage, takes_unsafe: bool) -> Option<Str
 /// The values of every object, and how many documents are none or are broken.
 fn read(text: &str, mut values: impl FnMut(Object) -> Value) -> (Vec<Value>, [usize; 2]) {
     let (mut all, [mut others, mut faults]) = (Vec::new(), [0; 2]);
-    for chunk in tree::chunks(Chunk { text, offset: 0, lines: 0 }, 0) {
+    for chunk in tree::documents(text) {
         let rest = objects::each(text, chunk, &mut |object| all.push(values(object)));
         (others, faults) = (others + rest.others.len(), faults + rest.faults.len());
     }

@@ -85,7 +85,7 @@ pub(crate) fn fixes<'m>(
 /// The kinds of node on which each pod of a text can land.
 pub fn landings(catalog: &Catalog, text: &str, platform: &Platform) -> Vec<Vec<String>> {
     let (hosts, mut all) = (platform::Hosts::of(catalog, platform), Vec::new());
-    for chunk in tree::chunks(Chunk { text, offset: 0, lines: 0 }, 0) {
+    for chunk in tree::documents(text) {
         objects::each(text, chunk, &mut |object| {
             all.extend(
                 pod::Pod::all_in(object.node)
@@ -109,11 +109,10 @@ struct Part<'t> {
 
 /// A finding's `step` is the place of the first passage on which it is at its gravest.
 fn survey(catalog: &Catalog, manifests: &Manifests, passages: &[Passage], progress: &(dyn Fn(usize) + Sync)) -> Scan {
-    let documents = manifests.files.par_iter().flat_map(|file| {
-        tree::chunks(Chunk { text: &file.contents.text, offset: 0, lines: 0 }, 0)
-            .into_par_iter()
-            .map(move |chunk| (file, chunk))
-    });
+    let documents = manifests
+        .files
+        .par_iter()
+        .flat_map(|file| tree::documents(&file.contents.text).into_par_iter().map(move |chunk| (file, chunk)));
     let parts: Vec<(&File, Part)> = documents
         .map(|(file, chunk)| {
             progress(chunk.text.len());

@@ -97,9 +97,7 @@ impl Walk<'_> {
         let (header, below) = file[key.range().end..].split_once('\n').unwrap_or_default();
         if !header.trim_start_matches([':', ' ']).starts_with('|') {
             let mut inner = Walk { visit: self.visit, faults: Vec::new(), within: Some(key) };
-            tree::chunks(Chunk { text: addons.text(), offset: 0, lines: 0 }, 0)
-                .into_iter()
-                .for_each(|it| drop(inner.chunk(it)));
+            tree::documents(addons.text()).into_iter().for_each(|it| drop(inner.chunk(it)));
             self.faults.extend(
                 inner.faults.into_iter().map(|(_, cause)| (key.line as usize, format!("in `addons`, {cause}"))),
             );

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Verifier, addons_at_rest};
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::{Aim, Member, Position, Verdict};
-use crate::rules::{Objections, Rules, Weight};
+use crate::rules::{Objections, Weight};
 use crate::text::list;
 use crate::version::Minor;
 
@@ -60,7 +60,7 @@ impl Verifier<'_> {
         let (position, through) = (&self.position, aim.and_then(|aim| aim.through));
         let catalog = position.ranchers.old.catalog;
         let general = Objections::worded(catalog, |out| {
-            running(position).for_each(|rules| rules.judge_last_rancher(through, out));
+            position.running().for_each(|rules| rules.judge_last_rancher(through, out));
             passing_through(&self.ended_lines, &self.ended_minors, out);
         });
         self.record.add(general, None, None);
@@ -83,10 +83,6 @@ impl Verifier<'_> {
     }
 }
 
-fn running<'p, 'a>(position: &'p Position<'a>) -> impl Iterator<Item = &'p Rules<'a>> {
-    (!position.is_old_retired).then_some(&position.ranchers.old).into_iter().chain([&position.ranchers.new])
-}
-
 /// Whether a cluster is inside the rules or gone, and the same for its add-ons.
 fn is_inside(position: &Position, member: &Member) -> [bool; 2] {
     let (rules, is_gone) = (position.ranchers.over(&member.state), position.is_gone(member));
@@ -95,7 +91,7 @@ fn is_inside(position: &Position, member: &Member) -> [bool; 2] {
 }
 
 fn misses(position: &Position, aim: Aim) -> (u32, Vec<Finding>) {
-    let ranchers = running(position).map(|rules| (None, aim.rancher_shortfall(rules)));
+    let ranchers = position.running().map(|rules| (None, aim.rancher_shortfall(rules)));
     let clusters = position.remaining().map(|member| {
         let is_short =
             |(name, &line): (&String, &Minor)| u32::from(member.addon(name).is_some_and(|row| row.line < line));

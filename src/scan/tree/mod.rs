@@ -102,6 +102,11 @@ impl<'t> Node<'t> {
     }
 }
 
+/// The documents of a whole text.
+pub fn documents(text: &str) -> Vec<Chunk<'_>> {
+    chunks(Chunk { text, offset: 0, lines: 0 }, 0)
+}
+
 /// Cuts a text at its `---` lines, so that one broken document spoils no other. `indent` is that of those lines.
 pub fn chunks(whole: Chunk<'_>, indent: usize) -> Vec<Chunk<'_>> {
     let (mut chunks, mut start, mut lines, mut place) = (Vec::new(), 0, 0, 0);

@@ -139,8 +139,8 @@ pub fn hidden(directions: [(&str, usize); 2]) -> String {
 /// Like [`fit`], but it keeps the end, where like names differ.
 pub fn fit_name(name: &str, width: usize) -> String {
     let name = printable(name);
-    let ends = name.char_indices().map(|(place, _)| &name[place..]);
-    match ends.into_iter().find(|end| end.width() <= width / 2) {
+    let mut ends = name.char_indices().map(|(place, _)| &name[place..]);
+    match ends.find(|end| end.width() <= width / 2) {
         Some(end) if name.width() > width => fit(&name, width - end.width()) + end,
         _ => fit(&name, width),
     }
