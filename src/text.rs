@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+pub use itertools::join;
 use unicode_width::UnicodeWidthStr;
 
 /// Whether a character could move the cursor, start an escape sequence or reorder a line.
@@ -62,10 +63,6 @@ pub fn some_of(names: &[String], most: usize) -> String {
         Some((named, rest)) if !rest.is_empty() => format!("{} and {} more", join(named, ", "), rest.len()),
         _ => list(names, "and"),
     }
-}
-
-pub fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// Whether `text` holds every one of `words`, in any letter case.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
-use similar::TextDiff;
+use diffy::{PatchFormatter, create_patch};
 
 use super::output::Output;
 use super::{Answer, Failure, input_name, is_standard_stream, read_text, say};
@@ -126,7 +126,9 @@ fn unified(file: &File, fixed: &str) -> Result<String, String> {
     let (path, here) = (Path::new(&file.name), std::env::current_dir().unwrap_or_default());
     let path = path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
     let name = format!("{}{}", path.display(), if file.name.contains(' ') { "\t" } else { "" });
-    Ok(TextDiff::from_lines(&old, &new).unified_diff().header(&name, &name).to_string())
+    // diffy would quote the tab that ends a name with spaces, so the header is ours.
+    let patch = PatchFormatter::new().suppress_blank_empty(false).fmt_patch(&create_patch(&old, &new)).to_string();
+    Ok(format!("--- {name}\n+++ {name}\n{}", &patch[patch.find("@@").unwrap_or(patch.len())..]))
 }
 
 fn write(file: &File, fixed: &str) -> Result<(), String> {

@@ -142,6 +142,11 @@ impl Estate {
         Self::parse(&files::read(path)?, catalog).map_err(|error| error.origin(path.display()))
     }
 
+    /// A detached cluster is on its way to the new one.
+    pub(crate) fn rancher_of(&self, side: Side) -> Option<&Rancher> {
+        if side == Side::Old { self.rancher.as_ref() } else { self.new_rancher.as_ref() }
+    }
+
     pub(crate) fn cluster_named(&self, name: &str) -> Result<usize, InputError> {
         let place = self.clusters.iter().position(|cluster| cluster.name.to_lowercase() == name.trim().to_lowercase());
         place.ok_or_else(|| {

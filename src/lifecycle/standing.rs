@@ -1,15 +1,14 @@
 //! Where one thing in an estate stands in its support.
 
-use std::collections::HashMap;
-
 use chrono::NaiveDate;
+use indexmap::IndexMap;
 use serde::Serialize;
 use strum::Display;
 
 use super::Period;
 use crate::catalog::{Catalog, Edition};
 use crate::date::Date;
-use crate::estate::{Cluster, Estate, Install, Rancher, Side};
+use crate::estate::{Cluster, Estate, Install, Rancher};
 use crate::finding::Confidence;
 use crate::version::{Distribution, Minor};
 
@@ -132,25 +131,20 @@ impl Standing {
 impl<'a> Period<'a> {
     /// Each thing that an estate runs, once, with the clusters that run it.
     pub fn in_estate(catalog: &'a Catalog, estate: &Estate, day: NaiveDate) -> Vec<(Self, Vec<String>)> {
-        let ranchers = [&estate.rancher, &estate.new_rancher].into_iter().flatten();
-        let mut all: Vec<(Self, Vec<String>)> =
-            ranchers.map(|it| (Self::of_rancher(catalog, it, day), Vec::new())).collect();
-        let mut places = HashMap::new();
         let is_embedded = |cluster: &Cluster| {
-            let rancher = if cluster.rancher == Side::Old { &estate.rancher } else { &estate.new_rancher };
-            cluster.local && rancher.as_ref().is_some_and(|it| it.install == Install::Docker)
+            cluster.local && estate.rancher_of(cluster.rancher).is_some_and(|it| it.install == Install::Docker)
         };
+        let mut shared = IndexMap::<String, (Self, Vec<String>)>::new();
         for cluster in estate.clusters.iter().filter(|cluster| !is_embedded(cluster)) {
             for period in Self::in_cluster(catalog, cluster) {
-                let place = *places.entry(period.name.clone()).or_insert(all.len());
-                match all.get_mut(place) {
-                    Some((_, clusters)) if clusters.last() == Some(&cluster.name) => {}
-                    Some((_, clusters)) => clusters.push(cluster.name.clone()),
-                    None => all.push((period, vec![cluster.name.clone()])),
+                let (_, clusters) = shared.entry(period.name.clone()).or_insert((period, Vec::new()));
+                if clusters.last() != Some(&cluster.name) {
+                    clusters.push(cluster.name.clone());
                 }
             }
         }
-        all
+        let ranchers = [&estate.rancher, &estate.new_rancher].into_iter().flatten();
+        ranchers.map(|it| (Self::of_rancher(catalog, it, day), Vec::new())).chain(shared.into_values()).collect()
     }
 
     fn of_rancher(catalog: &'a Catalog, rancher: &Rancher, day: NaiveDate) -> Self {

@@ -1,6 +1,6 @@
 //! Gets a source's documents, from an address or from files. Nothing else in the program opens a connection.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use flate2::read::GzDecoder;
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
+use walkdir::WalkDir;
 
 use super::Refusal;
 use crate::error::InputError;
@@ -72,10 +73,9 @@ impl Fetcher<'_> {
     ) -> Result<Vec<Document>, Refusal> {
         match origin {
             Origin::Path(path) if path.is_dir() => {
-                let mut paths =
-                    files_under(path, 1).map_err(|error| files::unreadable(error).origin(path.display()))?;
+                let mut paths = files_under(path).map_err(|error| files::unreadable(error).origin(path.display()))?;
                 paths.retain(|path| layout.files.iter().any(|end| path.to_string_lossy().ends_with(end)));
-                paths.sort();
+
                 if paths.is_empty() {
                     return Err(InputError::new(format!(
                         "it has no file whose name ends in {}",
@@ -149,13 +149,10 @@ fn decode(name: &str, bytes: impl io::Read) -> Result<String, InputError> {
     }
 }
 
-fn files_under(folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        found.extend(if path.is_dir() && depth > 0 { files_under(&path, depth - 1)? } else { vec![path] });
-    }
-    Ok(found)
+/// Those in a folder, and in the folders inside it.
+fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(folder).min_depth(1).max_depth(2).follow_links(true).sort_by_file_name();
+    entries.into_iter().map(|entry| Ok(entry?.into_path())).collect()
 }
 
 fn without_credentials(url: &str) -> String {

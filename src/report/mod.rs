@@ -14,6 +14,7 @@ mod text;
 
 use std::path::Path;
 
+use indexmap::IndexSet;
 use strum::{Display, EnumString, VariantNames};
 
 use crate::catalog::Catalog;
@@ -94,14 +95,11 @@ impl Page {
 
 /// The addresses that a document cites, numbered from 1 as they first appear.
 #[derive(Default)]
-struct Sources(Vec<String>);
+struct Sources(IndexSet<String>);
 
 impl Sources {
     fn number(&mut self, source: &str) -> usize {
-        1 + self.0.iter().position(|known| known == source).unwrap_or_else(|| {
-            self.0.push(source.into());
-            self.0.len() - 1
-        })
+        1 + self.0.get_index_of(source).unwrap_or_else(|| self.0.insert_full(source.into()).0)
     }
 
     fn numbered(&self) -> impl Iterator<Item = (usize, &String)> {

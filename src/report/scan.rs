@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::markdown::{code, escape, fenced};
@@ -105,10 +106,8 @@ fn tally(scan: &Scan) -> String {
 /// SARIF 2.1.0.
 pub fn sarif(scan: &Scan) -> String {
     let location = |file: &str, region: Value| {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-        let path = file.trim_start_matches("./").replace('\\', "/");
-        let uri: String =
-            path.bytes().map(|it| if is_plain(it) { char::from(it).into() } else { format!("%{it:02X}") }).collect();
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+        let uri = utf8_percent_encode(&file.trim_start_matches("./").replace('\\', "/"), ESCAPED).to_string();
         json!([{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }])
     };
     let result = |(finding, site): (&Finding, &Site)| {

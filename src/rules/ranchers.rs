@@ -57,13 +57,13 @@ impl<'a> Rules<'a> {
     }
 
     fn of(side: Side, catalog: &'a Catalog, estate: &Estate, as_of: NaiveDate) -> Self {
-        let own = if side == Side::Old { &estate.rancher } else { &estate.new_rancher };
+        let own = estate.rancher_of(side);
         // One that has yet to be installed has the old one's subscription and network.
-        let model = own.as_ref().or(estate.rancher.as_ref());
-        let install = own.as_ref().map(|rancher| rancher.install).unwrap_or_default();
+        let model = own.or(estate.rancher.as_ref());
+        let install = own.map(|rancher| rancher.install).unwrap_or_default();
         let clusters: Vec<&Cluster> = estate.clusters.iter().filter(|cluster| cluster.rancher == side).collect();
         let local = clusters.iter().find(|cluster| cluster.local && install == Install::Helm);
-        let rancher = own.as_ref().and_then(|rancher| rancher.version.clone());
+        let rancher = own.and_then(|rancher| rancher.version.clone());
         let mut rules = Self {
             catalog,
             as_of,

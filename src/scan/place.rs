@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use diffy::{DiffOptions, Hunk, Line};
+
 use super::edit::{Edit, Editor};
 use super::manifests::File;
 use super::objects::Object;
@@ -60,7 +62,12 @@ fn diff(text: &str, edits: &[Edit], bounds: &Range<usize>) -> Option<String> {
     let start = edits.iter().map(|edit| edit.range.start).min()?;
     let lines = lines_around(text, start..edits.iter().map(|edit| edit.range.end).max()?, bounds);
     let (old, new) = (&text[lines.clone()], Editor(text).apply(lines, &Vec::from_iter(edits))?);
-    let [old, new] = [old, &new].map(|it| it.lines().collect::<Vec<_>>());
-    let changes = similar::TextDiff::from_slices(&old, &new);
-    Some(changes.iter_all_changes().map(|change| format!("{}{}\n", change.tag(), printable(change.value()))).collect())
+    let [old, new] = [old, &new].map(|it| it.lines().flat_map(|line| [line, "\n"]).collect::<String>());
+    let patch = DiffOptions::new().set_context_len(old.len()).create_patch(&old, &new);
+    let lines = patch.hunks().iter().flat_map(Hunk::lines).map(|line| match line {
+        Line::Context(text) => (' ', text),
+        Line::Delete(text) => ('-', text),
+        Line::Insert(text) => ('+', text),
+    });
+    Some(lines.map(|(sign, text)| format!("{sign}{}\n", printable(text.trim_end_matches('\n')))).collect())
 }

@@ -97,9 +97,7 @@ pub struct Witness<'w, 'a> {
 
 impl<'a> Witness<'_, 'a> {
     fn access(&self, side: Side) -> Option<&'a RancherAccess> {
-        if side == Side::Old { &self.estate.rancher } else { &self.estate.new_rancher }
-            .as_ref()
-            .map(|rancher| &rancher.access)
+        self.estate.rancher_of(side).map(|rancher| &rancher.access)
     }
 
     pub fn rancher(&mut self, side: Side) -> RancherFacts<'a> {

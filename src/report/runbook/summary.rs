@@ -1,9 +1,10 @@
 //! The page for whoever approves the change, and the schedule. Like things are said once, so that it stays a page.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use chrono::NaiveDate;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Book, Item, Part, picture};
@@ -67,18 +68,13 @@ struct Assumed {
 }
 
 /// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
-pub fn grouped<K: Clone + Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut places) = (Vec::<(K, Vec<V>)>::new(), HashMap::new());
+pub fn grouped<K: Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = IndexMap::<K, Vec<V>>::new();
     for (key, value) in pairs {
-        let place = *places.entry(key).or_insert_with_key(|key| {
-            groups.push((key.clone(), Vec::new()));
-            groups.len() - 1
-        });
-        if groups[place].1.last() != Some(&value) {
-            groups[place].1.push(value);
-        }
+        groups.entry(key).or_default().push(value);
     }
-    groups
+    groups.values_mut().for_each(Vec::dedup);
+    groups.into_iter().collect()
 }
 
 pub fn of(book: &mut Book, part: Option<&Part>, methods: &[(&str, String)]) -> Summary {

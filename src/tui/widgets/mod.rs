@@ -9,7 +9,8 @@ use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Paragraph};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
 
 pub use self::cursor::Cursor;
 pub use self::field::Field;
@@ -94,12 +95,8 @@ pub fn fit(text: &str, width: usize) -> String {
     if text.width() <= width {
         return pad(&text, width);
     }
-    let mut used = 0;
-    let has_room = |character: &char| {
-        used += character.width().unwrap_or_default();
-        used < width
-    };
-    pad(&text.chars().take_while(has_room).chain((width > 0).then_some('…')).collect::<String>(), width)
+    let Some(room) = width.checked_sub(1) else { return String::new() };
+    pad(&format!("{}…", text.unicode_truncate(room).0), width)
 }
 
 /// `area` without its first `columns`.
@@ -139,9 +136,6 @@ pub fn hidden(directions: [(&str, usize); 2]) -> String {
 /// Like [`fit`], but it keeps the end, where like names differ.
 pub fn fit_name(name: &str, width: usize) -> String {
     let name = printable(name);
-    let mut ends = name.char_indices().map(|(place, _)| &name[place..]);
-    match ends.find(|end| end.width() <= width / 2) {
-        Some(end) if name.width() > width => fit(&name, width - end.width()) + end,
-        _ => fit(&name, width),
-    }
+    let (end, end_width) = name.unicode_truncate_start(width / 2);
+    if name.width() > width { fit(&name, width - end_width) + end } else { pad(&name, width) }
 }
