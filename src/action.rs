@@ -1,7 +1,7 @@
 //! The kinds of step.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator, VariantNames};
+use strum::{Display, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr, VariantNames};
 
 /// What a step does.
 #[derive(
@@ -18,6 +18,7 @@ use strum::{Display, EnumIter, EnumString, IntoEnumIterator, VariantNames};
     Display,
     EnumIter,
     EnumString,
+    IntoStaticStr,
     VariantNames,
 )]
 #[serde(rename_all = "kebab-case")]

@@ -20,9 +20,9 @@ mod validate;
 mod windows;
 mod workloads;
 
-use std::collections::BTreeMap;
-
 use chrono::NaiveDate;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 pub use self::addons::*;
@@ -62,7 +62,7 @@ pub(crate) struct Tables {
     format: u32,
     date: Option<Date>,
     listings_through: Option<Minor>,
-    sources: BTreeMap<String, Source>,
+    sources: IndexMap<String, Source, RandomState>,
     pub role_labels: Vec<RoleLabel>,
     pub linux_taints: Vec<LinuxTaint>,
     pub renamed_labels: Vec<RenamedLabel>,

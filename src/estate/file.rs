@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use toml_edit::{Document, Item, TableLike, Value};
 
+use super::key::spells;
 use super::{Addon, Cluster, Draft, Estate, FORMAT, FieldError, Key, MOST_NODES, Node, Rancher, Roster, addon_name};
 use crate::catalog::Catalog;
 use crate::error::InputError;
@@ -41,7 +42,7 @@ fn syntax_help(line: &str) -> String {
 
 /// The entry of `table` that spells `name`, in any letter case.
 pub(super) fn find<'a>(table: &'a dyn TableLike, name: &str) -> Option<(&'a str, &'a Item)> {
-    table.iter().find(|(word, _)| word.replace('-', "_").eq_ignore_ascii_case(name))
+    table.iter().find(|(word, _)| spells(word, name))
 }
 
 struct Reader<'a> {
@@ -203,14 +204,15 @@ impl Reader<'_> {
     fn known_keys(&self, table: &dyn TableLike, names: &[&str]) -> Result<(), InputError> {
         let mut seen = Vec::new();
         for (word, _) in table.iter() {
-            let plain = word.to_ascii_lowercase().replace('-', "_");
-            let error = if !names.contains(&plain.as_str()) {
-                InputError::unknown("key", word, names)
-            } else if seen.contains(&plain) {
-                InputError::new(format!("`{plain}` is there in two spellings")).help("spell it one way")
-            } else {
-                seen.push(plain);
-                continue;
+            let error = match names.iter().find(|name| spells(word, name)) {
+                None => InputError::unknown("key", word, names),
+                Some(name) if seen.contains(name) => {
+                    InputError::new(format!("`{name}` is there in two spellings")).help("spell it one way")
+                }
+                Some(name) => {
+                    seen.push(name);
+                    continue;
+                }
             };
             return Err(self.at(table.key(word).and_then(toml_edit::Key::span), error));
         }

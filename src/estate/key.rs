@@ -159,10 +159,8 @@ impl Key {
         )
     }
 
-    /// Whether `word` spells this key, in any letter case and with `-` for `_`.
     pub fn is(self, word: &str) -> bool {
-        let plain = word.trim().bytes().map(|byte| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() });
-        plain.eq(<&str>::from(self).bytes())
+        spells(word.trim(), self.into())
     }
 
     pub fn among(keys: &[Self], word: &str) -> Result<Self, InputError> {
@@ -175,6 +173,12 @@ impl Key {
     pub fn fault(self, error: InputError) -> FieldError {
         FieldError { key: self, error }
     }
+}
+
+/// Whether `word` is `name`, in any letter case and with `-` for `_`.
+pub(super) fn spells(word: &str, name: &str) -> bool {
+    let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+    word.len() == name.len() && word.bytes().map(plain).eq(name.bytes())
 }
 
 /// Bad input, and the field that holds it.

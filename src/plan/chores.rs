@@ -28,11 +28,17 @@ pub struct Due<'a> {
     to: Option<Version>,
 }
 
-pub fn around<'a>(position: &Position<'a>, step: &Step) -> Due<'a> {
+/// A chore whose key `is_done` is left out.
+pub fn around<'a>(position: &Position<'a>, step: &Step, is_done: impl Fn(&str) -> bool) -> Due<'a> {
     let mut due = Due { chores: rebuilds(position, step), quiet: Vec::new(), to: None };
+    due.chores.retain(|chore| !is_done(&chore.step.key));
     let Some(occasion) = Occasion::of(position, step) else { return due };
     for (gate, check) in gates(&occasion) {
-        if gate.quiet && check { due.quiet.push(gate) } else { due.chores.push(chore(&occasion, gate, check)) }
+        if gate.quiet && check {
+            due.quiet.push(gate);
+        } else if !is_done(&key(&occasion, gate)) {
+            due.chores.push(chore(&occasion, gate, check));
+        }
     }
     Due { to: Some(occasion.to), ..due }
 }
@@ -109,25 +115,30 @@ fn chore(occasion: &Occasion, gate: &Gate, check: bool) -> Chore {
     let action = if gate.moves_nodes { Action::UpgradeNodes } else { Action::Prepare };
     let from =
         occasion.from.as_ref().filter(|_| guarded.from.is_empty()).map_or(guarded.from.clone(), Version::to_string);
-    let step =
-        Step { key: Action::Prepare.to_string(), ..Step::new(action, &from, to, fill(&gate.title), vec![reason]) };
-    let step = match (gate.each, step.keyed_by(&gate.id), guarded.addon.as_ref().filter(|_| gate.addon.is_none())) {
-        (None, step, _) => step,
-        (Some(Each::Line), step, _) => step.keyed_by(to.minor()),
-        (Some(Each::Step), step, Some(addon)) => step.keyed_by(addon).keyed_by(to),
-        (Some(Each::Step), step, None) => step.keyed_by(to),
-    };
     let step = Step {
+        key: key(occasion, gate),
+        cluster: guarded.cluster.clone(),
+        rancher: Some(guarded.side()),
         rule: Some(gate.id.clone()),
         addon: guarded.addon.clone(),
         windows: guarded.windows.clone(),
         check,
         follows: gate.after,
         irreversible: gate.irreversible,
-        ..step
+        ..Step::new(action, &from, to, fill(&gate.title), vec![reason])
     };
-    let step = step.given_to(guarded.cluster.as_deref(), guarded.side());
     Chore { step, strength: gate.strength }
+}
+
+/// A gate that is due more than once has its occasion in its key.
+fn key(Occasion { step, to, .. }: &Occasion, gate: &Gate) -> String {
+    let stem = [step.owner(), Action::Prepare.into(), &gate.id].join("/");
+    match (gate.each, step.addon.as_ref().filter(|_| gate.addon.is_none())) {
+        (None, _) => stem,
+        (Some(Each::Line), _) => format!("{stem}/{}", to.minor()),
+        (Some(Each::Step), Some(addon)) => format!("{stem}/{addon}/{to}"),
+        (Some(Each::Step), None) => format!("{stem}/{to}"),
+    }
 }
 
 fn filled(catalog: &Catalog, text: &str, to: &Version, addon: Option<&str>) -> String {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::chores::{self, Chore};
+use super::chores;
 use super::{Effect, Position, Step};
 use crate::action::Action;
 
@@ -13,17 +13,21 @@ pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Ve
     let done: HashSet<&str> = done.iter().map(String::as_str).collect();
     let mut sequence = Sequence { steps: Vec::with_capacity(2 * drafts.len()), ..Sequence::default() };
     let is_open = |step: &Step| step.effect != Effect::Nothing || !done.contains(&*step.key);
-    let steps = |chores: Vec<Chore>| chores.into_iter().map(|it| it.step).filter(is_open);
 
-    steps(chores::left_over(&position, &done)).for_each(|chore| sequence.push(&position, chore));
+    for chore in chores::left_over(&position, &done) {
+        sequence.push(&position, chore.step);
+    }
     for draft in drafts.into_iter().filter(is_open) {
         position.approach(&draft);
-        let (after, before) =
-            chores::around(&position, &draft).chores.into_iter().partition(|chore| chore.step.follows);
-        steps(before).for_each(|chore| sequence.push(&position, chore));
+        let mut chores = chores::around(&position, &draft, |key| done.contains(key)).chores;
+        for before in chores.extract_if(.., |chore| !chore.step.follows) {
+            sequence.push(&position, before.step);
+        }
         sequence.push(&position, draft);
         position.take(&sequence.steps[sequence.steps.len() - 1]);
-        steps(after).for_each(|chore| sequence.push(&position, chore));
+        for after in chores {
+            sequence.push(&position, after.step);
+        }
     }
     sequence.steps.iter_mut().filter(|_| !has_two).for_each(|step| step.rancher = None);
     sequence.steps
@@ -40,7 +44,7 @@ struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    fn push(&mut self, position: &Position<'a>, step: Step) {
+    fn push(&mut self, position: &Position<'a>, mut step: Step) {
         let id = self.steps.len() + 1;
         let mut after: Vec<usize> = match position.subject(&step) {
             Some(member) if !member.is_local() || step.addon.is_some() => {
@@ -53,6 +57,7 @@ impl<'a> Sequence<'a> {
         };
         after.sort_unstable();
         let on_rancher = position.ranchers.of(step.side()).stated_rancher.clone();
-        self.steps.push(Step { id, after, on_rancher, ..step });
+        (step.id, step.after, step.on_rancher) = (id, after, on_rancher);
+        self.steps.push(step);
     }
 }

@@ -137,7 +137,7 @@ impl Step {
     ) -> Self {
         Self {
             id: 0,
-            key: action.to_string(),
+            key: <&str>::from(action).into(),
             action,
             cluster: None,
             addon: None,
@@ -173,9 +173,15 @@ impl Step {
     }
 
     /// Gives it to a cluster, or else to Rancher, on one side.
-    pub(crate) fn given_to(self, cluster: Option<&str>, side: Side) -> Self {
-        let owner = cluster.unwrap_or(if side == Side::New { "new-rancher" } else { "rancher" });
-        Self { key: [owner, "/", &self.key].concat(), cluster: cluster.map(String::from), rancher: Some(side), ..self }
+    pub(crate) fn given_to(mut self, cluster: Option<&str>, side: Side) -> Self {
+        (self.cluster, self.rancher) = (cluster.map(String::from), Some(side));
+        self.key = [self.owner(), "/", &self.key].concat();
+        self
+    }
+
+    /// What its key starts with.
+    pub(super) fn owner(&self) -> &str {
+        self.cluster.as_deref().unwrap_or(if self.side() == Side::New { "new-rancher" } else { "rancher" })
     }
 
     pub(crate) fn side(&self) -> Side {

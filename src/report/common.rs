@@ -4,7 +4,7 @@ use minijinja::context;
 use minijinja::value::Serde;
 
 use super::markdown::escape;
-use super::outline::Remarks;
+use super::remarks::merged;
 use super::text::Writer;
 use super::{Format, Layout, Page, Sources, templates};
 use crate::catalog::{ApiRemoval, Basis, Catalog};
@@ -15,7 +15,7 @@ use crate::text::{join, list};
 use crate::version::Minor;
 
 pub fn render(catalog: &Catalog, common: &Common, format: Format, layout: Layout) -> String {
-    let remarks = Remarks::among(&common.findings);
+    let remarks = merged(&common.findings, None);
     match format {
         Format::Json => super::json(common),
         Format::Text => {
@@ -23,7 +23,7 @@ pub fn render(catalog: &Catalog, common: &Common, format: Format, layout: Layout
             writer.page.line(format!("{}, as of {} (catalog of {})", title(common), common.as_of, common.catalog_date));
             answers(common).iter().for_each(|(lead, text)| writer.wrapped(&format!("{lead}: "), text));
             writer.table(&ranges(catalog, common));
-            writer.remarks(&Vec::from_iter(remarks.general()));
+            writer.remarks(&Vec::from_iter(&remarks));
             writer.finish()
         }
         Format::Markdown => {
@@ -69,8 +69,8 @@ fn ranges(catalog: &Catalog, common: &Common) -> Vec<[String; 3]> {
 
 fn summary(common: &Common, sources: &mut Sources) -> String {
     let answers = answers(common).into_iter().map(|(lead, text)| format!("- **{lead}:** {}.", escape(&text)));
-    let remarks = Remarks::among(&common.findings);
-    join(answers.chain(remarks.general().iter().map(|remark| sources.item(remark))), "\n")
+    let remarks = merged(&common.findings, None);
+    join(answers.chain(remarks.iter().map(|remark| sources.item(remark))), "\n")
 }
 
 /// The checklist for a project that is at `from`. Without a common minor it is the report that says why.

@@ -1,6 +1,7 @@
 //! Text that stays text in Markdown, and a check as a list.
 
-use super::outline::{self, Remark, Remarks};
+use super::outline;
+use super::remarks::{Remark, Remarks, merged};
 use super::{Page, Sources};
 use crate::check::Check;
 use crate::finding::{Confidence, Finding, Severity};
@@ -82,8 +83,8 @@ impl Sources {
 }
 
 pub fn check(check: &Check) -> String {
-    let (remarks, mut page, mut sources) = (Remarks::of_check(check), Page::default(), Sources::default());
-    let mut item = |remark| sources.item(remark);
+    let (remarks, mut page, mut sources) = (Remarks::of(&check.findings), Page::default(), Sources::default());
+    let mut item = |remark: &Remark| sources.item(remark);
     page.line("# Check of an upgrade order");
     let (meaning, as_of, date) = (outline::check_meaning(check), check.as_of, check.catalog_date);
     page.paragraph(format!("**{meaning}** As of {as_of}, by ranchpath's catalog of {date}."));
@@ -95,7 +96,8 @@ pub fn check(check: &Check) -> String {
         let cluster =
             step.cluster.as_deref().filter(|_| step.line.is_none()).map(|name| code(name) + ": ").unwrap_or_default();
         page.line(format!("- **Step {}.** {cluster}{}{}", step.id, code(&step.text), escape(&outline::reading(step))));
-        page.lines(remarks.on(step.id).iter().map(|remark| format!("  {}", item(remark))));
+        let own = merged(remarks.on(&check.findings, step.id), step.cluster.as_ref());
+        page.lines(own.iter().map(|remark| format!("  {}", item(remark))));
     }
     page.paragraph(sources.definitions());
     page.0

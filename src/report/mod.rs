@@ -5,6 +5,7 @@ pub mod data;
 mod markdown;
 pub mod matrix;
 pub mod outline;
+pub mod remarks;
 pub mod runbook;
 pub mod scan;
 pub mod schema;

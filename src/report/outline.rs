@@ -1,6 +1,6 @@
 //! A plan in the order in which people read it, for every format and for the app.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use crate::check::{Check, CheckedStep};
 use crate::estate::{Side, UNKNOWN};
@@ -10,79 +10,6 @@ use crate::rules::Move;
 use crate::site::{Fix, Site};
 use crate::text::{count, list};
 use crate::version::Version;
-
-/// A finding, with every cluster of which the same is said.
-#[derive(Debug, Clone)]
-pub struct Remark {
-    pub finding: Finding,
-    pub clusters: Vec<String>,
-}
-
-/// A plan's findings, by the step that they are about.
-#[derive(Debug, Clone, Default)]
-pub struct Remarks {
-    by_step: HashMap<Option<usize>, Vec<Remark>>,
-}
-
-impl Remarks {
-    pub fn of(plan: &Plan) -> Self {
-        Self::gather(&plan.findings, |id| plan.steps.get(id - 1)?.cluster.as_ref())
-    }
-
-    pub fn of_check(check: &Check) -> Self {
-        Self::gather(&check.findings, |id| check.steps.get(id - 1)?.cluster.as_ref())
-    }
-
-    pub fn among(findings: &[Finding]) -> Self {
-        Self::gather(findings, |_| None)
-    }
-
-    fn gather<'a>(findings: &[Finding], cluster_of: impl Fn(usize) -> Option<&'a String>) -> Self {
-        let (mut remarks, mut places) = (Self::default(), HashMap::with_capacity(findings.len()));
-        for finding in findings {
-            let list = remarks.by_step.entry(finding.step).or_insert_with(|| Vec::with_capacity(2));
-            let remedies: Vec<&String> = finding.remedies.iter().map(|remedy| &remedy.text).collect();
-            let said = (
-                finding.step,
-                finding.severity,
-                &finding.text,
-                &finding.nodes,
-                remedies,
-                finding.site.as_ref().map(|it| (&it.file, finding.line, it.column)),
-            );
-            let place = *places.entry(said).or_insert_with(|| {
-                list.push(Remark { finding: with_site(finding), clusters: Vec::new() });
-                list.len() - 1
-            });
-            // A step's own cluster goes without saying.
-            let own = finding.step.and_then(&cluster_of);
-            list[place].clusters.extend(finding.cluster.iter().filter(|&cluster| Some(cluster) != own).cloned());
-        }
-        remarks
-    }
-
-    /// Those about no step in particular, the gravest first.
-    pub fn general(&self) -> &[Remark] {
-        self.by_step.get(&None).map_or(&[], Vec::as_slice)
-    }
-
-    /// Those about a step that are read before its reasons, and the notes, which are read after them.
-    pub fn around(&self, step: usize) -> (&[Remark], &[Remark]) {
-        let all = self.on(step);
-        all.split_at(all.partition_point(|remark| remark.finding.severity != Severity::Note))
-    }
-
-    pub fn on(&self, step: usize) -> &[Remark] {
-        self.by_step.get(&Some(step)).map_or(&[], Vec::as_slice)
-    }
-}
-
-/// A finding whose text says where in a manifest it is, and what to do there.
-fn with_site(finding: &Finding) -> Finding {
-    let Some(site) = &finding.site else { return finding.clone() };
-    let text = format!("{}, {}: {} {}", place(finding, site), site.object, finding.text, site.help);
-    Finding { text, ..finding.clone() }
-}
 
 /// `web.yaml:12`.
 pub fn place(finding: &Finding, site: &Site) -> String {

@@ -6,7 +6,8 @@ use ics::properties::{Description, DtEnd, DtStart, Summary, Transp};
 use ics::{Event, ICalendar, escape_text};
 
 use super::markdown::{escape, in_cell, names};
-use super::outline::{self, Remark, Remarks};
+use super::outline;
+use super::remarks::{Remark, merged};
 use super::text::Writer;
 use super::{Format, Layout, Page, Sources};
 use crate::date::relative;
@@ -18,10 +19,10 @@ const HEADINGS: [&str; 5] = ["What", "Support", "Until", "Next deadline", "Clust
 const MOST_NAMES: usize = 4;
 
 pub fn render(status: &Status, format: Format, layout: Layout) -> String {
-    let remarks = Remarks::among(&status.findings);
+    let remarks = merged(&status.findings, None);
     // The table shows what is unknown.
     let is_news = |it: &&Remark| !it.finding.is(Rule::EndOfLife) || it.finding.severity == Severity::Error;
-    let remarks: Vec<&Remark> = remarks.general().iter().filter(is_news).collect();
+    let remarks: Vec<&Remark> = remarks.iter().filter(is_news).collect();
     let dates = format!("as of {} (catalog of {})", status.as_of, status.catalog_date);
     match format {
         Format::Json => super::json(status),

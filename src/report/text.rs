@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
 
-use super::outline::{self, Remark, Remarks};
+use super::outline;
+use super::remarks::{Remark, Remarks, merged};
 use super::{Layout, Page, Sources};
 use crate::check::Check;
 use crate::finding::Severity;
@@ -22,7 +23,7 @@ pub(super) struct Writer {
 }
 
 pub fn plan(plan: &Plan, layout: Layout) -> String {
-    let remarks = Remarks::of(plan);
+    let remarks = Remarks::of(&plan.findings);
     let mut writer = Writer::new(layout);
     writer.page.line(format!("Goal: {}, as of {} (catalog of {})", plan.goal, plan.as_of, plan.catalog_date));
     writer.wrapped("Verdict: ", &format!("{}. {}", plan.verdict, outline::verdict_meaning(plan)));
@@ -40,10 +41,11 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
         writer.page.paragraph(heading);
         for step in steps {
             let subject = pad(&printable(step.subject()), name_width);
-            let flag = if layout.is_brief && !remarks.around(step.id).0.is_empty() { "  (!)" } else { "" };
+            let [warnings, notes] = remarks.around(plan, step);
+            let flag = if layout.is_brief && !warnings.is_empty() { "  (!)" } else { "" };
             let date = plan.schedule.date_of(step).map(|date| format!("{date}  ")).unwrap_or_default();
             writer.page.line(format!("{:id_width$}  {date}{subject}  {}{flag}", step.id, outline::title(step)));
-            writer.step(step, remarks.around(step.id), &" ".repeat(id_width + 2));
+            writer.step(step, &warnings, &notes, &" ".repeat(id_width + 2));
         }
     }
     writer.remarks(&notes);
@@ -54,7 +56,7 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
 }
 
 pub fn check(check: &Check, layout: Layout) -> String {
-    let remarks = Remarks::of_check(check);
+    let remarks = Remarks::of(&check.findings);
     let mut writer = Writer::new(layout);
     writer.page.line(format!("Checked as of {} (catalog of {})", check.as_of, check.catalog_date));
     writer.page.line(outline::check_meaning(check));
@@ -70,7 +72,9 @@ pub fn check(check: &Check, layout: Layout) -> String {
             step.text,
             outline::reading(step)
         )));
-        remarks.on(step.id).iter().for_each(|remark| writer.remark(remark, &" ".repeat(id_width + 2)));
+        for remark in merged(remarks.on(&check.findings, step.id), step.cluster.as_ref()) {
+            writer.remark(&remark, &" ".repeat(id_width + 2));
+        }
     }
     writer.finish()
 }
@@ -142,7 +146,7 @@ impl Writer {
         }
     }
 
-    fn step(&mut self, step: &Step, (warnings, notes): (&[Remark], &[Remark]), indent: &str) {
+    fn step(&mut self, step: &Step, warnings: &[Remark], notes: &[Remark], indent: &str) {
         outline::cautions(step).for_each(|caution| self.wrapped(indent, &caution));
         self.nodes(&step.nodes, indent);
         if self.layout.is_brief {

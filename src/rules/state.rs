@@ -195,7 +195,7 @@ impl State {
         let at = |stage| self.successor.clone().map(|successor| Successor { stage, ..successor });
         let mut state = self.clone();
         match step {
-            Move::Upgrade(version) => return self.at(version),
+            Move::Upgrade(version) => (state.version, state.lag, state.lead) = (version.clone(), None, None),
             Move::LevelNodes => state.lag = None,
             Move::ReplaceWindows { from, to } => {
                 state.windows.retain(|release| release != from && release != to);

@@ -59,7 +59,7 @@ impl<'a> Rules<'a> {
         Some(Ending::new(what, Lifetime::Ends(end.eol, &end.basis)))
     }
 
-    pub fn minor_ending(&self, state: &State) -> Ending<'a> {
+    fn minor_ending(&self, state: &State) -> Ending<'a> {
         let (distribution, minor) = (state.distribution, state.minor());
         let has_own_calendar = distribution.is_hosted() || state.is_harvester();
         let what = if has_own_calendar { format!("{distribution} {minor}") } else { format!("Kubernetes {minor}") };

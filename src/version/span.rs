@@ -25,6 +25,7 @@ impl Span {
         self.last.as_ref().is_some_and(|last| precedes(last, version))
     }
 
+    #[inline]
     pub fn contains(&self, version: &Version) -> bool {
         !self.starts_after(version) && !self.ends_before(version)
     }
@@ -76,6 +77,7 @@ impl Span {
     }
 }
 
+#[inline]
 fn precedes(earlier: &Version, later: &Version) -> bool {
     match (earlier.patch, later.patch) {
         (Some(earlier_patch), Some(later_patch)) => (earlier.minor, earlier_patch) < (later.minor, later_patch),

@@ -49,7 +49,7 @@ impl Ledger {
             Some(_) => call_in(self.owed.remove(&step.cluster).unwrap_or_default(), position, record),
             None => self.close(position, record),
         }
-        let due = chores::around(position, step);
+        let due = chores::around(position, step, |key| self.done.contains(key));
         let notes = due.notes(position.ranchers.old.catalog, step);
         record.add(
             notes.map(|finding| Objection { weight: Weight::Note, is_fault: false, finding }),
@@ -62,7 +62,7 @@ impl Ledger {
                 .rule
                 .as_ref()
                 .and_then(|rule| Some(chore.step.key.rfind(&format!("/{rule}"))? + 1 + rule.len()));
-            if !self.has(&chore.step) && !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
+            if !stem.is_some_and(|end| self.done.remove(&chore.step.key[..end])) {
                 if !chore.step.follows {
                     record.add([missed(&chore, "before")], member, Some(step.id));
                     self.missed.insert(chore.step.key.clone(), (chore.clone(), step.id));

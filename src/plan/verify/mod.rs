@@ -22,6 +22,8 @@ pub struct Verifier<'a> {
     position: Position<'a>,
     /// What was said of each move under the present Ranchers. Like clusters make the same moves.
     judged: HashMap<(State, Move), Vec<Objection>>,
+    /// The same for the APIs that are lost between two minors, under any Rancher.
+    removals: HashMap<(Minor, Minor), Vec<Objection>>,
     ledger: Ledger,
     record: Record<'a>,
     /// What the steps have passed through after its end of life.
@@ -50,8 +52,9 @@ impl<'a> Verifier<'a> {
                 None,
             );
         }
-        let (ledger, (judged, ended_lines, ended_minors)) = (Ledger::open(&position, done), Default::default());
-        Self { position, judged, ledger, record, ended_lines, ended_minors }
+        let ledger = Ledger::open(&position, done);
+        let (judged, removals, ended_lines, ended_minors) = Default::default();
+        Self { position, judged, removals, ledger, record, ended_lines, ended_minors }
     }
 
     pub fn position(&self) -> &Position<'a> {
@@ -72,22 +75,18 @@ impl<'a> Verifier<'a> {
     pub fn replay(&mut self, step: &Step) -> Vec<String> {
         self.position.approach(step);
         self.ledger.enter(&self.position, step, &mut self.record);
-        let catalog = self.position.ranchers.old.catalog;
-        let own = match (&step.effect, self.position.subject(step)) {
-            (Effect::Rancher(target), _) => self.hop(step, target),
-            (Effect::RetireRancher, _) => Objections::worded(catalog, |out| self.retirement(out)),
-            (Effect::Cluster(action), Some(_)) => self.advance(step, action),
-            (Effect::Addon(name, line), Some(member)) => {
-                Objections::worded(catalog, |out| addon_step(&self.position.ranchers.old, member, name, *line, out))
-            }
-            _ => Vec::new(),
-        };
-        self.record.add(own, self.position.subject(step), Some(step.id));
+        match &step.effect {
+            Effect::Rancher(target) => self.hop(step, target),
+            Effect::RetireRancher => self.retirement(step),
+            Effect::Cluster(action) => self.advance(step, action),
+            Effect::Addon(name, line) => self.addon(step, name, *line),
+            Effect::Nothing => {}
+        }
         self.position.take(step);
         self.record.take_waived()
     }
 
-    fn hop(&mut self, step: &Step, target: &Version) -> Vec<Objection> {
+    fn hop(&mut self, step: &Step, target: &Version) {
         let rules = self.position.ranchers.of(step.side());
         let (catalog, next) = (rules.catalog, rules.under(target));
         let line = rules.rancher.as_ref().map(Version::minor).filter(|&line| line < target.minor());
@@ -100,16 +99,17 @@ impl<'a> Verifier<'a> {
             next.judge_passenger(state, &rules.faults(state), out);
         });
         let exists = self.position.is_running(step.side());
-        Objections::worded(catalog, |out| match (step.action == Action::InstallRancher, exists) {
+        let own = Objections::worded(catalog, |out| match (step.action == Action::InstallRancher, exists) {
             (true, true) => out.raise(Weight::Broken, Rule::NewRancher, None, || "It is installed already.".into()),
             (false, false) => {
                 out.raise(Weight::Broken, Rule::NewRancher, None, || "There is no such Rancher to upgrade.".into())
             }
             _ => rules.judge_hop(target, out),
-        })
+        });
+        self.record.add(own, None, Some(step.id));
     }
 
-    fn retirement(&self, out: &mut Objections) {
+    fn retirement(&mut self, step: &Step) {
         let Position { ranchers, members, .. } = &self.position;
         let dependants = members.iter().filter(|it| it.state.side == Side::Old && !it.is_local());
         let names: Vec<String> = dependants.map(|member| member.name().into()).collect();
@@ -120,32 +120,39 @@ impl<'a> Verifier<'a> {
             Some(step) => format!("This has to come first: {}.", step.text),
             None => return,
         };
-        out.raise(Weight::Broken, Rule::NewRancher, None, || fault);
+        let own =
+            Objections::worded(ranchers.old.catalog, |out| out.raise(Weight::Broken, Rule::NewRancher, None, || fault));
+        self.record.add(own, None, Some(step.id));
     }
 
-    fn advance(&mut self, step: &Step, action: &Move) -> Vec<Objection> {
-        let (rules, Some(member)) = (self.position.rules(step), self.position.subject(step)) else { return Vec::new() };
-        let (before, after) = (&member.state, member.state.after(action));
-        let (from, to) = (before.serving_minor(), after.serving_minor());
-        let changes_minor = from < to && !before.is_harvester();
-        let own = self.judged.entry((before.clone(), action.clone())).or_insert_with(|| {
-            if changes_minor && before.successor.is_none() && rules.minor_ending(before).lifetime.has_ended(rules.as_of)
-            {
-                self.ended_minors.insert(from);
-            }
-            Objections::worded(rules.catalog, |out| {
-                rules.judge_move(before, action, out);
-                if changes_minor {
-                    rules.judge_removals(from, to, out);
-                }
-            })
-        });
-        let addons = Objections::worded(rules.catalog, |out| {
-            for row in member.addons.iter().filter(|_| changes_minor) {
+    fn addon(&mut self, step: &Step, name: &str, line: Minor) {
+        let (rules, Some(member)) = (&self.position.ranchers.old, self.position.subject(step)) else { return };
+        let own = Objections::worded(rules.catalog, |out| addon_step(rules, member, name, line, out));
+        self.record.add(own, Some(member), Some(step.id));
+    }
+
+    fn advance(&mut self, step: &Step, action: &Move) {
+        let (rules, Some(member)) = (self.position.rules(step), self.position.subject(step)) else { return };
+        let (catalog, before) = (rules.catalog, &member.state);
+        let (from, to) = (before.serving_minor(), before.after(action).serving_minor());
+        let own = self.judged.entry((before.clone(), action.clone()));
+        let own = own.or_insert_with(|| Objections::worded(catalog, |out| rules.judge_move(before, action, out)));
+        self.record.add(own.iter().cloned(), Some(member), Some(step.id));
+        if from >= to || before.is_harvester() {
+            return;
+        }
+        if before.successor.is_none() && catalog.cluster_lifetime(before.distribution, from).has_ended(rules.as_of) {
+            self.ended_minors.insert(from);
+        }
+        let removals = self.removals.entry((from, to));
+        let removals =
+            removals.or_insert_with(|| Objections::worded(catalog, |out| rules.judge_removals(from, to, out)));
+        let addons = Objections::worded(catalog, |out| {
+            for row in &member.addons {
                 out.waiving(Faults::of(|out| rules.judge_addon(row, from, out)), |out| rules.judge_addon(row, to, out));
             }
         });
-        own.iter().cloned().chain(addons).collect()
+        self.record.add(removals.iter().cloned().chain(addons), Some(member), Some(step.id));
     }
 }
 

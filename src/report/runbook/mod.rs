@@ -19,7 +19,7 @@ use self::blocks::Usage;
 use self::scene::Scene;
 use self::variables::Variables;
 use super::markdown::{escape, label, names};
-use super::outline::{Remark, Remarks};
+use super::remarks::{Remark, Remarks};
 use super::{Sources, templates};
 use crate::catalog::Catalog;
 use crate::error::InputError;
@@ -94,7 +94,7 @@ struct Item {
 
 impl<'a> Book<'a> {
     fn new(catalog: &'a Catalog, plan: &'a Plan, shows: &dyn Fn(&Step) -> bool) -> Self {
-        let (remarks, is_shown) = (Remarks::of(plan), plan.steps.iter().map(shows).collect());
+        let (remarks, is_shown) = (Remarks::of(&plan.findings), plan.steps.iter().map(shows).collect());
         Self { catalog, plan, remarks, is_shown, sources: Sources::default(), variables: Variables::default() }
     }
 

@@ -93,9 +93,9 @@ impl<'a> Scene<'a> {
             _ => format!("{} {}", step.addon.as_deref().unwrap_or_default(), step.to),
         };
         let target = Target::of(book.catalog, position, step, successor.as_ref().or(state));
-        let (warnings, notes) = book.remarks.around(step.id);
+
         let [warnings, notes] =
-            [warnings, notes].map(|all| all.iter().map(|it| Item::of(it, &mut book.sources)).collect());
+            book.remarks.around(plan, step).map(|all| all.iter().map(|it| Item::of(it, &mut book.sources)).collect());
         let why = |reason: &Reason| Why {
             text: escape(&reason.text),
             source: book.sources.link(Some(&reason.source), Some(reason.confidence)),

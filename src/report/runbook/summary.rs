@@ -14,7 +14,8 @@ use crate::finding::{Finding, Rule, Severity};
 use crate::goal::Route;
 use crate::plan::{Overlap, Roll, Step, Verdict};
 use crate::report::markdown::{escape, in_cell, names};
-use crate::report::outline::{self, Change, Remark, Subject};
+use crate::report::outline::{self, Change, Subject};
+use crate::report::remarks::Remark;
 use crate::rules::Ending;
 use crate::text::{count, list};
 
@@ -177,9 +178,9 @@ fn endings(book: &mut Book, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Item
 
 fn topics(book: &Book) -> BTreeMap<String, Vec<usize>> {
     let of_step = |step: &Step| -> Vec<(String, usize)> {
-        let warnings = book.remarks.around(step.id).0.iter().map(|Remark { finding, .. }| {
-            if finding.site.is_some() { "manifests".into() } else { finding.rule.clone() }
-        });
+        let warnings = book.remarks.on(&book.plan.findings, step.id).filter(|it| it.severity != Severity::Note);
+        let warnings =
+            warnings.map(|finding| if finding.site.is_some() { "manifests".into() } else { finding.rule.clone() });
         let own = step.rule.clone().unwrap_or_else(|| step.action.to_string());
         let marks = [(step.check, "check"), (!step.breaks.is_empty(), "recovery")].into_iter().filter(|(is, _)| *is);
         warnings.chain([own]).chain(marks.map(|(_, topic)| topic.into())).map(|topic| (topic, step.id)).collect()

@@ -19,7 +19,7 @@ use crate::catalog::Edition;
 use crate::estate::{Edit, Rancher};
 use crate::goal::Route;
 use crate::plan::{Plan, Step, Verdict, progress};
-use crate::report::{outline::Remarks, runbook};
+use crate::report::{remarks::Remarks, runbook};
 use crate::text::count;
 use crate::tui::context::{Context, Stamp};
 use crate::tui::dialogs::{Reader, pickers, prompts};
@@ -226,7 +226,7 @@ impl Keyed for Steps {
                 let compose = move |width, cx: &Context| {
                     cx.session
                         .plan()
-                        .map(|plan| why::lines(&row, plan, &remarks, width, Depth::Whole))
+                        .map(|plan| why::lines(&row, plan, &remarks, width, usize::MAX, Depth::Whole))
                         .unwrap_or_default()
                 };
                 cx.open(Reader::new(title, compose));
@@ -271,7 +271,7 @@ impl View for Steps {
         };
         let is_new = self.stamp.renew(cx);
         if is_new {
-            self.remarks = Remarks::of(plan).into();
+            self.remarks = Remarks::of(&plan.findings).into();
             self.list(plan, cx);
         }
         self.follow_selection(plan, is_new, cx);
@@ -280,7 +280,9 @@ impl View for Steps {
         self.cursor.arrange(self.rows.len(), inside);
         self.columns = Columns::new(plan, self.widest_name, inside.width.into());
         let room = widgets::inside(self.why_area);
-        let lines = |depth| why::lines(self.row(), plan, &self.remarks, room.width, depth);
+        // One more than fit shows that the text runs over.
+        let enough = usize::from(room.height) + 1;
+        let lines = |depth| why::lines(self.row(), plan, &self.remarks, room.width, enough, depth);
         self.why = Some(lines(Depth::Sourced))
             .filter(|it| it.len() <= room.height.into())
             .unwrap_or_else(|| lines(Depth::Brief));

@@ -8,7 +8,8 @@ use ratatui::text::{Line, Span};
 use crate::action::Action;
 use crate::finding::Severity;
 use crate::plan::{Plan, Step};
-use crate::report::outline::{self, Remarks};
+use crate::report::outline;
+use crate::report::remarks::Remarks;
 use crate::text::count;
 use crate::tui::context::Context;
 use crate::tui::{theme, widgets};
@@ -79,12 +80,14 @@ fn like_steps(plan: &Plan, remarks: &Remarks, stop: &[Step]) -> Vec<Vec<usize>> 
     let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::default());
     for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
         // A fold shows its first step, so the others may have no warning that it lacks.
-        let said = |step: &Step| remarks.on(step.id).iter().map(|remark| &remark.finding.text).collect::<Vec<_>>();
-        let shape: Vec<_> = way
-            .iter()
-            .map(|step| (step.action, &step.to, (&step.rule, &step.addon, step.check, step.skip_if_there), said(step)))
-            .collect();
-        let start = *starts.entry((way[0].cluster.as_ref() == local, shape)).or_insert_with(|| {
+        let said = (0..).zip(way).flat_map(|(place, step)| {
+            remarks
+                .on(&plan.findings, step.id)
+                .map(move |it| (place, &it.text, it.site.as_ref().map(|site| (&site.file, it.line))))
+        });
+        let deeds = way.iter().map(|it| (it.action, &it.to, &it.rule, &it.addon, it.check, it.skip_if_there));
+        let shape = (way[0].cluster.as_ref() == local, Vec::from_iter(deeds), Vec::from_iter(said));
+        let start = *starts.entry(shape).or_insert_with(|| {
             groups.resize(groups.len() + way.len(), Vec::new());
             groups.len() - way.len()
         });
@@ -127,7 +130,7 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
         Row::Member(_) => (format!("└ {}", step.subject()), false),
         _ => (step.subject().into(), false),
     };
-    let gravest = remarks.on(step.id).first().map(|remark| remark.finding.severity).filter(|&it| it != Severity::Note);
+    let gravest = remarks.on(&plan.findings, step.id).next().map(|it| it.severity).filter(|&it| it != Severity::Note);
     let room = width.saturating_sub(columns.id + columns.subject + GAPS);
     let [full, short] = wordings(step, is_like);
     let summary = if room >= ROOM_FOR_SENTENCES && full.len() <= room { full } else { short };

@@ -4,7 +4,8 @@ use ratatui::text::{Line, Span};
 
 use super::rows::Row;
 use crate::plan::Plan;
-use crate::report::outline::{self, Remark, Remarks};
+use crate::report::outline;
+use crate::report::remarks::{Remark, Remarks};
 use crate::text::{pad, some_of};
 use crate::tui::theme;
 use crate::tui::widgets::{self, Lines};
@@ -33,7 +34,8 @@ pub fn title(row: &Row, plan: &Plan) -> String {
     format!("Why {which}{}", weakest.map(|confidence| format!(" · {confidence}")).unwrap_or_default())
 }
 
-pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth) -> Lines {
+/// What comes after `enough` lines may be left out.
+pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, enough: usize, depth: Depth) -> Lines {
     if *row == Row::Routes {
         return routes(plan, width);
     }
@@ -42,7 +44,7 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
             let about = if clusters.is_empty() { String::new() } else { some_of(clusters, depth.most()) + ": " };
             widgets::finding(finding, &about, width, depth >= Depth::Sourced)
         };
-        remarks.iter().take(depth.most()).flat_map(remark).collect()
+        remarks.iter().take(depth.most()).flat_map(remark).take(enough).collect()
     };
     let Some(step) = row.steps().first().map(|&index| &plan.steps[index]) else {
         return [widgets::wrapped(outline::verdict_meaning(plan), theme::STRONG, width), said(remarks.general())]
@@ -60,8 +62,8 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
     lines.extend(
         outline::cautions(step).chain(nodes).flat_map(|caution| widgets::wrapped(&caution, theme::PLAIN, width)),
     );
-    let (warnings, notes) = remarks.around(step.id);
-    lines.extend(said(warnings));
+    let [warnings, notes] = remarks.around(plan, step);
+    lines.extend(said(&warnings));
     for reason in step.reasons.iter() {
         let doubt = if depth >= Depth::Sourced {
             format!(" ({})", reason.confidence)
@@ -77,7 +79,7 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, depth: Depth
     let when = plan.schedule.date_of(step).map(|date| format!("On {date}. ")).unwrap_or_default();
     [
         lines,
-        said(notes),
+        said(&notes),
         widgets::wrapped(&format!("{when}Press d for its commands and rollback."), theme::FAINT, width),
     ]
     .concat()
