@@ -78,7 +78,7 @@ impl Range {
     }
 }
 
-/// Where the ranges of each line, role and distribution are in their table.
+/// Where the ranges of each line, role and distribution are in their table, the lowest layer first.
 pub(super) type RangePlaces = HashMap<(Minor, RangeRole, Distribution), Vec<usize>>;
 
 pub(super) fn range_places(ranges: &[Range]) -> RangePlaces {
@@ -89,14 +89,14 @@ pub(super) fn range_places(ranges: &[Range]) -> RangePlaces {
             places.entry(key).or_default().push(place);
         }
     }
+    places.values_mut().for_each(|own| own.sort_by_key(|&place| ranges[place].basis.layer));
     places
 }
 
 impl Catalog {
     pub(crate) fn range(&self, rancher: &Version, role: RangeRole, distribution: Distribution) -> Option<&Range> {
-        let ranges =
-            self.range_places.get(&(rancher.minor(), role, distribution))?.iter().map(|&it| &self.tables.ranges[it]);
-        ranges.filter(|range| range.rancher.contains(rancher)).max_by_key(|range| range.basis.layer)
+        let places = self.range_places.get(&(rancher.minor(), role, distribution))?;
+        places.iter().map(|&place| &self.tables.ranges[place]).rfind(|range| range.rancher.contains(rancher))
     }
 
     /// Where `rancher` has no range: the highest minor that the ranges before and after it give grounds for.

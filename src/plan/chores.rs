@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::gates::Occasion;
+use super::gates::{Gates, Occasion};
 use super::narrate::reason;
 use super::{Effect, Position, Step};
 use crate::action::Action;
@@ -29,11 +29,16 @@ pub struct Due<'a> {
 }
 
 /// A chore whose key `is_done` is left out.
-pub fn around<'a>(position: &Position<'a>, step: &Step, is_done: impl Fn(&str) -> bool) -> Due<'a> {
+pub fn around<'a>(
+    gates: &mut Gates<'a>,
+    position: &Position<'a>,
+    step: &Step,
+    is_done: impl Fn(&str) -> bool,
+) -> Due<'a> {
     let mut due = Due { chores: rebuilds(position, step), quiet: Vec::new(), to: None };
     due.chores.retain(|chore| !is_done(&chore.step.key));
     let Some(occasion) = Occasion::of(position, step) else { return due };
-    for (gate, check) in gates(&occasion) {
+    for (gate, check) in gates.of(&occasion) {
         if gate.quiet && check {
             due.quiet.push(gate);
         } else if !is_done(&key(&occasion, gate)) {
@@ -58,12 +63,12 @@ pub fn left_over(position: &Position, done: &HashSet<&str>) -> Vec<Chore> {
     if done.is_empty() {
         return Vec::new();
     }
-    let mut chores = Vec::new();
+    let (mut chores, mut gates) = (Vec::new(), Gates::default());
     for step in last_steps(position) {
         let Some(occasion) = Occasion::of(position, &step) else { continue };
         let occasion = Occasion { from: None, ..occasion };
         let due: Vec<(&Gate, Chore)> =
-            gates(&occasion).map(|(gate, check)| (gate, chore(&occasion, gate, check))).collect();
+            gates.of(&occasion).map(|(gate, check)| (gate, chore(&occasion, gate, check))).collect();
         let is_begun = |gate: &Gate| match gate.each {
             Some(_) => done.contains(&*step.key),
             None => due
@@ -96,15 +101,6 @@ fn last_steps(position: &Position) -> Vec<Step> {
         addons.chain([own]).map(|step| step.given_to(Some(member.name()), member.state.side))
     });
     ranchers.chain(clusters).collect()
-}
-
-/// Those that may guard it, each with whether the estate leaves that open.
-fn gates<'a>(occasion: &Occasion<'_, 'a>) -> impl Iterator<Item = (&'a Gate, bool)> {
-    let gates = &occasion.position.ranchers.old.catalog.tables.gates;
-    gates.iter().filter_map(move |gate| {
-        let applies = occasion.is_guarded_by(gate);
-        (applies != Some(false)).then_some((gate, applies.is_none()))
-    })
 }
 
 fn chore(occasion: &Occasion, gate: &Gate, check: bool) -> Chore {

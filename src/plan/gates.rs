@@ -1,5 +1,7 @@
 //! Whether a gate of the catalog guards a step.
 
+use foldhash::HashMap;
+
 use super::{Effect, Member, Position, Step};
 use crate::action::Action;
 use crate::catalog::{Audience, Condition, Each, Edition, Fact, Gate};
@@ -15,6 +17,40 @@ pub struct Occasion<'o, 'a> {
     /// `None` for a step that builds something, and so reaches every earlier version.
     pub from: Option<Version>,
     pub to: Version,
+}
+
+/// What many occasions have in common, which is enough to rule most gates out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Outline {
+    action: Action,
+    distribution: Option<Distribution>,
+    from: Option<Minor>,
+    to: Minor,
+}
+
+impl Outline {
+    fn admits(self, gate: &Gate) -> bool {
+        let is_passed = |at: Minor| gate.each.is_none() && self.from > Some(at);
+        gate.guards.contains(&self.action)
+            && gate.at.as_ref().map(Version::minor).is_none_or(|at| at <= self.to && !is_passed(at))
+            && (gate.distributions.is_empty() || self.distribution.is_some_and(|it| gate.distributions.contains(&it)))
+    }
+}
+
+/// Finds the gates of one step after another, and goes through the catalog only once for each outline.
+#[derive(Default)]
+pub struct Gates<'a>(HashMap<Outline, Vec<&'a Gate>>);
+
+impl<'a> Gates<'a> {
+    /// Those that may guard it, each with whether the estate leaves that open.
+    pub fn of(&mut self, occasion: &Occasion<'_, 'a>) -> impl Iterator<Item = (&'a Gate, bool)> {
+        let (outline, all) = (occasion.outline(), &occasion.rules().catalog.tables.gates);
+        let admitted = self.0.entry(outline).or_insert_with(|| all.iter().filter(|it| outline.admits(it)).collect());
+        admitted.iter().filter_map(move |&gate| {
+            let applies = occasion.applies(gate);
+            (applies != Some(false)).then_some((gate, applies.is_none()))
+        })
+    }
 }
 
 impl<'o, 'a> Occasion<'o, 'a> {
@@ -33,20 +69,20 @@ impl<'o, 'a> Occasion<'o, 'a> {
         Some(Self { position, step, member, from, to })
     }
 
-    /// Whether the gate applies, or `None` if the estate does not say.
-    #[inline]
-    pub fn is_guarded_by(&self, gate: &Gate) -> Option<bool> {
-        if self.is_near(gate) { self.applies(gate) } else { Some(false) }
+    fn outline(&self) -> Outline {
+        let distribution = match self.step.action {
+            Action::ProvisionCluster => Some(Distribution::Rke2),
+            _ => self.state().map(|state| state.distribution),
+        };
+        Outline {
+            action: self.step.action,
+            distribution,
+            from: self.from.as_ref().map(Version::minor),
+            to: self.to.minor(),
+        }
     }
 
-    /// Most gates are for another minor or another action, which is quick to see.
-    #[inline]
-    fn is_near(&self, gate: &Gate) -> bool {
-        let is_passed = |at: Minor| gate.each.is_none() && self.from.as_ref().is_some_and(|from| from.minor() > at);
-        gate.at.as_ref().map(Version::minor).is_none_or(|at| at <= self.to.minor() && !is_passed(at))
-            && gate.guards.contains(&self.step.action)
-    }
-
+    /// For a gate that its outline admits. It is `None` if the estate does not say.
     fn applies(&self, gate: &Gate) -> Option<bool> {
         if !self.crosses(gate) || !self.concerns(gate) {
             return Some(false);
@@ -85,19 +121,13 @@ impl<'o, 'a> Occasion<'o, 'a> {
     }
 
     fn concerns(&self, gate: &Gate) -> bool {
-        let distribution = match self.step.action {
-            Action::ProvisionCluster => Some(Distribution::Rke2),
-            _ => self.state().map(|state| state.distribution),
-        };
         let has_addon = |name: &String| match (&self.step.effect, self.member) {
             // One that is installed afresh on a successor has nothing to migrate.
             (Effect::Addon(moved, _), Some(member)) => moved == name && member.state.successor.is_none(),
             (_, Some(member)) => member.cluster.addons.contains_key(name),
             (_, None) => true,
         };
-        (gate.distributions.is_empty() || distribution.is_some_and(|it| gate.distributions.contains(&it)))
-            && gate.addon.as_ref().is_none_or(has_addon)
-            && gate.only.iter().all(|&audience| self.is_for(audience, gate))
+        gate.addon.as_ref().is_none_or(has_addon) && gate.only.iter().all(|&audience| self.is_for(audience, gate))
     }
 
     fn is_for(&self, audience: Audience, gate: &Gate) -> bool {

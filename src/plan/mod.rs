@@ -32,7 +32,7 @@ use strum::Display;
 
 pub(crate) use self::aim::Aim;
 use self::attempt::Request;
-pub(crate) use self::gates::Occasion;
+pub(crate) use self::gates::{Gates, Occasion};
 pub(crate) use self::goals::require_ahead;
 pub(crate) use self::members::{Member, Roll};
 pub(crate) use self::position::Position;

@@ -2,8 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::chores;
-use super::{Effect, Position, Step};
+use super::{Effect, Gates, Position, Step, chores};
 use crate::action::Action;
 
 /// `done` holds the keys of the steps that changed no version and are finished.
@@ -12,6 +11,7 @@ pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Ve
         position.ranchers.new.rancher.is_some() || drafts.iter().any(|it| it.action == Action::InstallRancher);
     let done: HashSet<&str> = done.iter().map(String::as_str).collect();
     let mut sequence = Sequence { steps: Vec::with_capacity(2 * drafts.len()), ..Sequence::default() };
+    let mut gates = Gates::default();
     let is_open = |step: &Step| step.effect != Effect::Nothing || !done.contains(&*step.key);
 
     for chore in chores::left_over(&position, &done) {
@@ -19,7 +19,7 @@ pub fn arrange(mut position: Position, drafts: Vec<Step>, done: &[String]) -> Ve
     }
     for draft in drafts.into_iter().filter(is_open) {
         position.approach(&draft);
-        let mut chores = chores::around(&position, &draft, |key| done.contains(key)).chores;
+        let mut chores = chores::around(&mut gates, &position, &draft, |key| done.contains(key)).chores;
         for before in chores.extract_if(.., |chore| !chore.step.follows) {
             sequence.push(&position, before.step);
         }

@@ -8,11 +8,12 @@ use super::record::Record;
 use crate::catalog::Strength;
 use crate::finding::Finding;
 use crate::plan::chores::{self, Chore};
-use crate::plan::{Effect, Position, Step};
+use crate::plan::{Effect, Gates, Position, Step};
 use crate::rules::{Objection, Weight};
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Ledger<'a> {
+    gates: Gates<'a>,
     /// Keys. One that was written without its occasion counts for the next, and for that one only.
     done: HashSet<String>,
     /// By cluster: the chores to follow its last step, behind those before it that were missed.
@@ -26,7 +27,7 @@ fn names(key: &str, chore: &Step) -> bool {
     chore.key.strip_prefix(key).is_some_and(|occasion| occasion.is_empty() || occasion.starts_with('/'))
 }
 
-impl Ledger {
+impl<'a> Ledger<'a> {
     pub fn open(position: &Position, done: &[String]) -> Self {
         let mut ledger = Self { done: done.iter().cloned().collect(), ..Self::default() };
         for chore in chores::left_over(position, &done.iter().map(String::as_str).collect()) {
@@ -40,7 +41,7 @@ impl Ledger {
     }
 
     /// Judges the chores around a step that is about to be taken.
-    pub fn enter<'a>(&mut self, position: &Position<'a>, step: &Step, record: &mut Record<'a>) {
+    pub fn enter(&mut self, position: &Position<'a>, step: &Step, record: &mut Record<'a>) {
         let member = position.subject(step);
         if step.effect == Effect::Nothing {
             return record.add(self.settle(position, step), member, Some(step.id));
@@ -49,7 +50,7 @@ impl Ledger {
             Some(_) => call_in(self.owed.remove(&step.cluster).unwrap_or_default(), position, record),
             None => self.close(position, record),
         }
-        let due = chores::around(position, step, |key| self.done.contains(key));
+        let due = chores::around(&mut self.gates, position, step, |key| self.done.contains(key));
         let notes = due.notes(position.ranchers.old.catalog, step);
         record.add(
             notes.map(|finding| Objection { weight: Weight::Note, is_fault: false, finding }),
@@ -73,7 +74,7 @@ impl Ledger {
     }
 
     /// Objects to every chore that is still owed.
-    pub fn close<'a>(&mut self, position: &Position<'a>, record: &mut Record<'a>) {
+    pub fn close(&mut self, position: &Position<'a>, record: &mut Record<'a>) {
         std::mem::take(&mut self.owed).into_values().for_each(|owed| call_in(owed, position, record));
     }
 

@@ -24,7 +24,7 @@ pub struct Verifier<'a> {
     judged: HashMap<(State, Move), Vec<Objection>>,
     /// The same for the APIs that are lost between two minors, under any Rancher.
     removals: HashMap<(Minor, Minor), Vec<Objection>>,
-    ledger: Ledger,
+    ledger: Ledger<'a>,
     record: Record<'a>,
     /// What the steps have passed through after its end of life.
     ended_lines: BTreeSet<Minor>,
@@ -141,7 +141,8 @@ impl<'a> Verifier<'a> {
         if from >= to || before.is_harvester() {
             return;
         }
-        if before.successor.is_none() && catalog.cluster_lifetime(before.distribution, from).has_ended(rules.as_of) {
+        let has_ended = || catalog.cluster_lifetime(before.distribution, from).has_ended(rules.as_of);
+        if before.successor.is_none() && !self.ended_minors.contains(&from) && has_ended() {
             self.ended_minors.insert(from);
         }
         let removals = self.removals.entry((from, to));

@@ -117,8 +117,8 @@ impl<'a> Record<'a> {
             };
             Finding { text, ..first.clone().about(None, None) }
         });
-        self.entries.sort_by_cached_key(|entry| entry.weight != Weight::Unverified);
-        summary.into_iter().chain(self.entries.into_iter().map(|entry| entry.finding)).collect()
+        let first = Vec::from_iter(self.entries.extract_if(.., |entry| entry.weight == Weight::Unverified));
+        summary.into_iter().chain(first.into_iter().chain(self.entries).map(|entry| entry.finding)).collect()
     }
 }
 

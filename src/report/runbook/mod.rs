@@ -24,7 +24,7 @@ use super::{Sources, templates};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
-use crate::plan::{Plan, Roll, Step};
+use crate::plan::{Gates, Plan, Roll, Step};
 
 /// One team's share of a plan: some clusters, or Rancher as `None`.
 pub struct Part(Vec<Option<String>>);
@@ -65,6 +65,7 @@ struct Book<'a> {
     remarks: Remarks,
     /// By the step's place in the plan.
     is_shown: Vec<bool>,
+    gates: Gates<'a>,
     sources: Sources,
     variables: Variables,
 }
@@ -95,7 +96,8 @@ struct Item {
 impl<'a> Book<'a> {
     fn new(catalog: &'a Catalog, plan: &'a Plan, shows: &dyn Fn(&Step) -> bool) -> Self {
         let (remarks, is_shown) = (Remarks::of(&plan.findings), plan.steps.iter().map(shows).collect());
-        Self { catalog, plan, remarks, is_shown, sources: Sources::default(), variables: Variables::default() }
+        let (gates, sources, variables) = Default::default();
+        Self { catalog, plan, remarks, is_shown, gates, sources, variables }
     }
 
     fn shown(&self) -> impl Iterator<Item = &'a Step> {

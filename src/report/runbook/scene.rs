@@ -7,7 +7,7 @@ use super::facts::{AddonFacts, ClusterFacts, RancherFacts, Witness, reported};
 use super::variables::{Owner, slug};
 use super::{Book, Item};
 use crate::action::Action;
-use crate::catalog::{Catalog, Gate, WindowsServer};
+use crate::catalog::{Catalog, WindowsServer};
 use crate::estate::Side;
 use crate::finding::Reason;
 use crate::plan::{Effect, Occasion, Position, Step};
@@ -102,9 +102,8 @@ impl<'a> Scene<'a> {
         };
         let reasons = step.reasons.iter().map(why).collect();
         let after = after(book, step);
-        let occasion = Occasion::of(position, step);
-        let guards = |gate: &&Gate| occasion.as_ref().is_some_and(|it| it.is_guarded_by(gate) != Some(false));
-        let gates = book.catalog.tables.gates.iter().filter(guards).map(|gate| gate.id.as_str()).collect();
+        let ids = |occasion| book.gates.of(&occasion).map(|(gate, _)| gate.id.as_str()).collect();
+        let gates = Occasion::of(position, step).map(ids).unwrap_or_default();
         let mut witness = Witness { estate: &plan.start, position, variables: &mut book.variables };
         Self {
             id: step.id,
