@@ -28,6 +28,10 @@ impl InputError {
         Self::new(format!("unknown {what} {}", quoted(word))).help(suggest(word, choices))
     }
 
+    pub(crate) fn newer_format(format: impl fmt::Display) -> Self {
+        Self::new(format!("format {format} is newer than this program")).help("upgrade ranchpath")
+    }
+
     /// What the TOML parser says.
     pub(crate) fn in_toml(message: &str) -> Self {
         Self::new(if message.contains("recursion") { "it is nested past the limit of 80" } else { message.trim() })

@@ -1,10 +1,13 @@
-//! The one way to read JSON from elsewhere. No message repeats the text, which may hold credentials.
+//! Our JSON's version, and the one way to read JSON from elsewhere. No message repeats the text, which may hold credentials.
 
 use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
 use serde_json::error::Category;
 
 use crate::error::InputError;
+
+/// The version of the JSON that the commands print.
+pub const FORMAT: u32 = 1;
 
 /// Every value of `text`, which may have several in a row.
 pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, InputError> {

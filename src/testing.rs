@@ -25,3 +25,9 @@ pub fn fixed(catalog: &Catalog, text: &str, from: &Platform, to: &Platform) -> O
     manifests.add("text", text.into());
     scan::fixes(catalog, &manifests, Some(from), to, true).pop().map_or(Some(text.into()), |(_, fixed)| fixed)
 }
+
+/// Takes the terminal as the app does, and panics, which no input makes the app do.
+pub fn panic_with_the_terminal() {
+    let _open = crate::tui::terminal::open();
+    panic!("on purpose");
+}

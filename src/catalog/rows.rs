@@ -85,9 +85,7 @@ fn parse(text: &str) -> Result<Table, InputError> {
         toml::from_str(text).map_err(|it| InputError::in_toml(it.message()).at(text, it.span().map(|it| it.start)))?;
     match file.remove("format").and_then(|it| it.as_integer()) {
         Some(format) if format == i64::from(FORMAT) => Ok(file),
-        Some(newer) if newer > i64::from(FORMAT) => {
-            Err(InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath"))
-        }
+        Some(newer) if newer > i64::from(FORMAT) => Err(InputError::newer_format(newer)),
         _ => Err(InputError::new(format!("it must start with `format = {FORMAT}`"))),
     }
 }

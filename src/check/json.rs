@@ -8,10 +8,9 @@ use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::estate::{Estate, Key, addon_name};
+use crate::json::FORMAT;
 use crate::rules::Move;
 use crate::version::{Version, WindowsRelease};
-
-const FORMAT: u64 = 1;
 
 #[derive(Deserialize)]
 struct Entry {
@@ -38,8 +37,8 @@ pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
     let entries =
         plan.get("steps").and_then(Value::as_array).filter(|_| plan.get("kind").is_some_and(|kind| kind == "plan"));
     let entries = entries.ok_or_else(not_a_plan)?;
-    if let Some(newer) = plan.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT) {
-        return Err(InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath"));
+    if let Some(newer) = plan.get("format").and_then(Value::as_u64).filter(|&format| format > FORMAT.into()) {
+        return Err(InputError::newer_format(newer));
     }
     let within = |part: String| {
         move |error: InputError| InputError { cause: format!("{part}: {}", error.cause), line: None, ..error }

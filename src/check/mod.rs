@@ -13,12 +13,10 @@ use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Estate, Side};
 use crate::finding::{Finding, Rule, Severity, put_first};
+use crate::json::FORMAT;
 use crate::plan::{Aim, Roll, Verifier};
 use crate::rules::Move;
 use crate::version::{Minor, Version, WindowsRelease};
-
-/// The version of the JSON that a check serializes to.
-const FORMAT: u32 = 1;
 
 /// Steps to judge: a plan's JSON, or one step on each line.
 #[derive(Debug, Clone)]

@@ -123,7 +123,9 @@ pub fn take(verifier: &mut Verifier, written: &Written, id: usize) -> Result<Opt
             }]
         }
         (Deed::Chore { .. }, _) | (_, None) => {
-            chore(written).into_iter().for_each(|step| drop(verifier.replay(&Step { id, ..step })));
+            if let Some(step) = chore(written) {
+                verifier.replay(&Step { id, ..step });
+            }
             return Ok(None);
         }
         (Deed::Upgrade(version), Some(state)) => {

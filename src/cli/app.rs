@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Answer, AsOf, Failure, is_standard_stream, no_command};
+use super::input::is_standard_stream;
+use super::{Answer, AsOf, Failure, no_command};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::text::quoted;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::input::{in_input, is_standard_stream, read_estate, read_input};
 use super::output::Output;
-use super::{Answer, AsOf, Failure, in_input, is_standard_stream, read_estate, read_input};
+use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
 use crate::check::{Order, check};
 use crate::error::InputError;

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::input::{input_name, is_standard_stream, read_input, read_text};
 use super::output::deliver;
-use super::{Answer, Failure, input_name, is_standard_stream, read_input, read_text, say};
+use super::{Answer, Failure, say};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Draft, Estate, Key, UNKNOWN, valid_name};
@@ -102,7 +103,9 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
             Err(error) => survey.fail(&error),
         }
     }
-    facts.name.iter().for_each(|name| survey.name(name));
+    if let Some(name) = &facts.name {
+        survey.name(name);
+    }
     live.read(&mut survey, catalog);
     let failure = if survey.is_unfinished() { Answer::Unfinished } else { Answer::Partial };
     if survey.is_empty() {

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::input::read_estate;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, read_estate};
+use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
 use crate::matrix::{self, View};
 use crate::report::{self, Layout};

@@ -7,6 +7,7 @@ mod data;
 mod extras;
 mod goal;
 mod import;
+mod input;
 mod matrix;
 mod output;
 mod plan;
@@ -14,19 +15,17 @@ mod scan;
 mod status;
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use chrono::NaiveDate;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::catalog::Catalog;
+use crate::date;
 use crate::error::InputError;
-use crate::estate::{Estate, FieldError, Key};
+use crate::estate::{FieldError, Key};
 use crate::plan::PlanError;
 use crate::text::printable;
-use crate::{date, files};
 
 /// Ordered, verified upgrade paths for Rancher, RKE1, RKE2, K3s and hosted Kubernetes.
 ///
@@ -178,34 +177,6 @@ fn no_command(word: &str) -> InputError {
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
 fn say(message: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(message));
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// Reads a file, or standard input for `-`. A fault in it names it.
-fn read_input<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, InputError>) -> Result<T, InputError> {
-    parse(&read_text(files::LARGEST_INPUT_MIB, path)?).map_err(|error| in_input(error, path))
-}
-
-fn read_text(mebibytes: u64, path: &Path) -> Result<String, InputError> {
-    match is_standard_stream(path) {
-        true => files::read_within(mebibytes, io::stdin()).map_err(|error| in_input(error, path)),
-        false => files::read_file_within(mebibytes, path),
-    }
-}
-
-fn input_name(path: &Path) -> String {
-    if is_standard_stream(path) { "standard input".into() } else { path.display().to_string() }
-}
-
-fn in_input(error: InputError, path: &Path) -> InputError {
-    error.origin(input_name(path))
-}
-
-fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {
-    read_input(path, |text| Estate::parse(text, catalog))
 }
 
 /// The error, with the flag that stands for its field.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use strum::VariantNames;
 
-use super::{Failure, is_standard_stream, say};
+use super::input::is_standard_stream;
+use super::{Failure, say};
 use crate::error::{InputError, choose};
 use crate::files;
 use crate::report::{Format, Layout};

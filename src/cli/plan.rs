@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::goal::GoalFlags;
+use super::input::read_estate;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, in_flag, read_estate, say};
+use super::{Answer, AsOf, Failure, in_flag, say};
 use crate::catalog::Catalog;
 use crate::error::{InputError, choose};
 use crate::estate::{Draft, Estate, Key, Roster};

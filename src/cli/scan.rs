@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use clap::{ArgGroup, Args};
 use diffy::{PatchFormatter, create_patch};
 
+use super::input::{input_name, is_standard_stream, read_text};
 use super::output::Output;
-use super::{Answer, Failure, input_name, is_standard_stream, read_text, say};
+use super::{Answer, Failure, say};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::input::{in_input, read_estate};
 use super::output::Output;
-use super::{Answer, AsOf, Failure, in_input, read_estate};
+use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::lifecycle::status;

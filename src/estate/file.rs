@@ -110,9 +110,7 @@ impl Reader<'_> {
     fn format(&self, item: &Item) -> Result<(), InputError> {
         let error = match item.as_integer().or_else(|| item.as_str()?.parse().ok()) {
             Some(FORMAT) => return Ok(()),
-            Some(newer) if newer > FORMAT => {
-                InputError::new(format!("format {newer} is newer than this program")).help("upgrade ranchpath")
-            }
+            Some(newer) if newer > FORMAT => InputError::newer_format(newer),
             _ => InputError::new("there is no such format").help(format!("write format = {FORMAT}")),
         };
         Err(self.at(item.span(), error))

@@ -11,6 +11,7 @@ mod node;
 mod pace;
 mod roster;
 mod spec;
+mod spelling;
 mod values;
 
 use std::path::Path;

@@ -112,7 +112,9 @@ fn harvester_version(seen: &mut Sighting) {
     if claimed_version(seen).is_some_and(|it| it.distribution().is_some()) {
         seen.claims.forget(Key::Version);
     }
-    seen.harvester.iter().min().into_iter().for_each(|oldest| seen.claims.make(Trust::Seen, Key::Version, oldest));
+    if let Some(oldest) = seen.harvester.iter().min() {
+        seen.claims.make(Trust::Seen, Key::Version, oldest);
+    }
     let inside = seen.servers.iter().min().map(|it| format!(": {it} is the RKE2 inside it")).unwrap_or_default();
     let doubt =
         format!("Harvester's own version is unknown{inside}. Add `kubectl get nodes -o wide`, or give --version.");

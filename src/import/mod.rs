@@ -94,7 +94,9 @@ impl Survey {
     /// Gives the name to the first cluster that no input names.
     pub fn name(&mut self, name: &str) {
         let nameless = self.sightings.iter_mut().filter(|it| it.is_anonymous());
-        nameless.min_by_key(|it| it.is_local()).into_iter().for_each(|sighting| sighting.call(name));
+        if let Some(sighting) = nameless.min_by_key(|it| it.is_local()) {
+            sighting.call(name);
+        }
     }
 
     /// If an input does not name its cluster: the estate's likeliest entry for it, if there is one.

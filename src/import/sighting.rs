@@ -50,7 +50,7 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn from(source: Source) -> Self {
+    pub fn of(source: Source) -> Self {
         Self { sources: [source].into(), ..Self::default() }
     }
 
@@ -104,7 +104,9 @@ impl Sighting {
 
     /// Takes a version's suffix as a sign of the distribution.
     pub fn read_suffix(&mut self, trust: Trust, version: &Version) {
-        version.distribution().into_iter().for_each(|named| self.claims.make(trust, Key::Distribution, named.key()));
+        if let Some(named) = version.distribution() {
+            self.claims.make(trust, Key::Distribution, named.key());
+        }
     }
 
     pub fn serves(&mut self, version: Version) {

@@ -3,11 +3,12 @@
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use super::{FORMAT, Period, Provider};
+use super::{Period, Provider};
 use crate::catalog::Catalog;
 use crate::date::{Date, relative};
 use crate::error::InputError;
 use crate::finding::{Finding, Rule, Severity, put_first};
+use crate::json::FORMAT;
 use crate::text::list;
 use crate::version::Minor;
 

@@ -12,6 +12,3 @@ pub use self::period::Period;
 pub use self::provider::Provider;
 pub use self::standing::{Deadline, DeadlineKind, Standing, Support};
 pub use self::status::{Status, status};
-
-/// The version of the JSON's format.
-const FORMAT: u32 = 1;

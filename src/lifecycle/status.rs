@@ -3,12 +3,13 @@
 use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
-use super::{DeadlineKind, FORMAT, Period, Standing, Support, promotion};
+use super::{DeadlineKind, Period, Standing, Support, promotion};
 use crate::catalog::Catalog;
 use crate::date::{Date, relative};
 use crate::estate::Estate;
 use crate::finding::{Finding, Rule, Severity, put_first};
-use crate::rules::{Objections, Ranchers, State};
+use crate::json::FORMAT;
+use crate::rules::{Objections, Ranchers, State, nodes_named_by};
 
 /// A price is worth knowing this long before it applies.
 const PRICE_NOTICE: Days = Days::new(180);
@@ -131,11 +132,7 @@ fn broken_rules(catalog: &Catalog, estate: &Estate, as_of: NaiveDate) -> Vec<Fin
     for cluster in &estate.clusters {
         let Ok(state) = State::of(cluster, ranchers.of(cluster.rancher)) else { continue };
         for objection in Objections::worded(catalog, |out| ranchers.over(&state).judge_start(&state, out)) {
-            let nodes = match &objection.finding {
-                it if it.is(Rule::NodeSkew) => cluster.nodes_behind().map(|node| node.name.clone()).collect(),
-                it if it.is(Rule::HalfUpgraded) => cluster.nodes_ahead().map(|node| node.name.clone()).collect(),
-                _ => Vec::new(),
-            };
+            let nodes = nodes_named_by(&objection.finding, cluster, &state);
             findings.push(Finding { nodes, ..objection.finding.about(Some(&cluster.name), None) });
         }
     }

@@ -4,14 +4,15 @@ use chrono::NaiveDate;
 
 use super::search::Way;
 use super::{
-    Aim, FORMAT, Plan, PlanError, PlanOptions, Roll, Schedule, Verdict, Verifier, addons, deadlines, require_ahead,
-    schedule, sequence, takeover,
+    Aim, Plan, PlanError, PlanOptions, Roll, Schedule, Verdict, Verifier, addons, deadlines, require_ahead, schedule,
+    sequence, takeover,
 };
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
 use crate::finding::{Finding, Rule, Severity};
 use crate::goal::Goal;
+use crate::json::FORMAT;
 
 #[derive(Clone)]
 pub struct Request<'a> {

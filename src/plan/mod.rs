@@ -48,9 +48,6 @@ use crate::finding::{Finding, put_first};
 use crate::goal::{Goal, Route};
 use crate::version::{Minor, Version};
 
-/// The version of the JSON that a plan serializes to.
-const FORMAT: u32 = 1;
-
 /// What to plan for.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]

@@ -111,10 +111,9 @@ fn days(plan: &Plan, schedule: &Schedule) -> Vec<Day> {
         let earliest = if needs_soak(step) { latest(&settled).max(rehearsed) } else { latest(&days) };
         let day = calendar.book(earliest, schedule.minutes_of(step));
         let soaked = day + if step.action.is_disruptive() { schedule.soak_days.into() } else { 0 };
-        environment
-            .filter(|_| step.action.is_disruptive())
-            .into_iter()
-            .for_each(|it| rehearsals.note(step, it, soaked));
+        if let Some(it) = environment.filter(|_| step.action.is_disruptive()) {
+            rehearsals.note(step, it, soaked);
+        }
         settled.push(latest(&settled).max(soaked));
         days.push(day);
     }

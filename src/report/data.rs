@@ -8,6 +8,7 @@ use super::text::Writer;
 use super::{Format, Layout, Page};
 use crate::catalog::Catalog;
 use crate::date::relative;
+use crate::json::FORMAT;
 
 const GAPS: &str = "The manual's page on the catalog has the gaps that no date shows.";
 
@@ -18,7 +19,7 @@ pub fn render(catalog: &Catalog, as_of: NaiveDate, format: Format, layout: Layou
     let rows = feeds.iter().map(|feed| [feed.title.clone(), feed.as_of.to_string(), relative(feed.as_of.day, as_of)]);
     match format {
         Format::Json => super::json(&json!({
-            "format": 1, "kind": "data", "as_of": as_of, "catalog_date": date, "sources": feeds, "overlays": files, "holes": holes,
+            "format": FORMAT, "kind": "data", "as_of": as_of, "catalog_date": date, "sources": feeds, "overlays": files, "holes": holes,
         })),
         Format::Text => {
             let mut writer = Writer::new(layout);

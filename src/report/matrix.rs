@@ -8,10 +8,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::markdown::escape;
 use super::{Format, Layout, Page};
+use crate::json::FORMAT;
 use crate::matrix::{Cell, Grid, Mark, Matrix, Row, View};
 use crate::text::{join, pad};
-
-const FORMAT: u32 = 1;
 
 pub fn list(matrices: &[Matrix], format: Format) -> String {
     let mut page = Page::default();

@@ -39,7 +39,9 @@ pub fn render(scan: &Scan, format: Format) -> String {
                     escape(&finding.text),
                     escape(&site.help)
                 ));
-                listing(site).into_iter().for_each(|listing| page.paragraph(listing));
+                if let Some(listing) = listing(site) {
+                    page.paragraph(listing);
+                }
             }
             page.lines(scan.unread.iter().take(1).flat_map(|_| ["", "## Not read", ""]));
             page.lines(scan.unread.iter().map(|it| format!("- {}: {}", code(&it.place()), escape(&it.cause))));

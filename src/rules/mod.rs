@@ -27,6 +27,7 @@ use std::rc::Rc;
 use chrono::NaiveDate;
 
 pub use self::addons::AddonBounds;
+pub use self::nodes::nodes_named_by;
 pub use self::objection::{Objection, Objections, Weight};
 pub use self::ranchers::Ranchers;
 pub use self::recovery::{Faults, Gap};

@@ -2,7 +2,8 @@
 
 use super::{Gap, Objections, Rules, State, Weight};
 use crate::catalog::Skew;
-use crate::finding::Rule;
+use crate::estate::{Cluster, Node};
+use crate::finding::{Finding, Rule};
 use crate::text::count;
 use crate::version::{Minor, Version};
 
@@ -79,4 +80,12 @@ pub fn upgrade(rules: &Rules, state: &State, target: &Version, out: &mut Objecti
             format!("Bring the nodes at {lag} level with the control plane first.")
         });
     }
+}
+
+/// The nodes that a finding about a cluster is about. A state does not have their names.
+pub fn nodes_named_by(finding: &Finding, cluster: &Cluster, state: &State) -> Vec<String> {
+    let lags_most = |node: &&Node| node.version.as_ref().map(Version::minor) == state.lag;
+    let behind = cluster.nodes_behind().filter(lags_most).filter(|_| finding.is(Rule::NodeSkew));
+    let ahead = cluster.nodes_ahead().filter(|_| finding.is(Rule::HalfUpgraded));
+    behind.chain(ahead).map(|node| node.name.clone()).collect()
 }

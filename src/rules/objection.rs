@@ -99,12 +99,16 @@ impl<'a> Objections<'a> {
     pub(super) fn fault(&mut self, rule: Rule, gap: Gap, basis: Option<&Basis>, text: impl FnOnce() -> String) {
         self.faults.0.push((rule, gap));
         self.raise(if self.waived.cover(rule, gap) { Weight::Waived } else { Weight::Broken }, rule, basis, text);
-        self.worded.last_mut().into_iter().for_each(|last| last.is_fault = true);
+        if let Some(last) = self.worded.last_mut() {
+            last.is_fault = true;
+        }
     }
 
     /// Says what comes of the last objection, where its rule has more than one outcome.
     pub(super) fn leads_to(&mut self, breach: Breach) {
-        self.worded.last_mut().into_iter().for_each(|last| last.finding.breach = Some(breach));
+        if let Some(last) = self.worded.last_mut() {
+            last.finding.breach = Some(breach);
+        }
     }
 
     /// Whether more objections would change nothing for the one who asks.

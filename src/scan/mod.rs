@@ -27,9 +27,7 @@ use self::rules::{Issue, Passage, crd_group};
 use self::tree::{Chunk, Node};
 use crate::catalog::Catalog;
 use crate::finding::{Finding, Severity};
-
-/// The version of the JSON's format.
-const FORMAT: u32 = 1;
+use crate::json::FORMAT;
 
 /// What a scan found. It serializes to the JSON that `ranchpath scan` prints.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

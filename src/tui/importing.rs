@@ -1,6 +1,7 @@
 //! Brings pasted text, files and live clusters into the estate.
 
 use std::cell::RefCell;
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -47,7 +48,7 @@ pub fn attend(cx: &mut Context, has_dialog: bool) -> bool {
     let Some(reading) = &mut cx.reading else { return false };
     if let Some(thread) = reading.thread.take_if(|thread| thread.is_finished() && !has_dialog) {
         cx.reading = None;
-        thread.join().into_iter().for_each(|survey| take(survey, cx));
+        take(thread.join().unwrap_or_else(|panic| resume_unwind(panic)), cx);
         return true;
     }
     reading.stages.try_iter().last().map(|stage| reading.stage = stage).is_some()

@@ -12,7 +12,7 @@ mod importing;
 mod keys;
 mod screens;
 mod session;
-mod terminal;
+pub(crate) mod terminal;
 mod theme;
 mod view;
 mod widgets;

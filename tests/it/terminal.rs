@@ -48,14 +48,20 @@ impl Terminal {
 
     /// The same, with a folder of programs as its whole PATH.
     pub fn start_with(cols: u16, rows: u16, tools: Option<&std::path::Path>) -> Self {
-        let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
-        let (folder, cooked) = (tempfile::tempdir().unwrap(), format!("{:?}", pair.master.get_termios()));
         let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_ranchpath"));
         command.args(["--as-of", AS_OF]);
-        command.cwd(folder.path());
         command.env_remove("NO_COLOR");
         command.env("RANCHPATH_DATA", NO_DATA);
-        command.env("PATH", tools.unwrap_or(folder.path()));
+        command.env("PATH", tools.unwrap_or(NO_DATA.as_ref()));
+        let mut terminal = Self::spawn(cols, rows, command);
+        terminal.awaits("q quit");
+        terminal
+    }
+
+    fn spawn(cols: u16, rows: u16, mut command: CommandBuilder) -> Self {
+        let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let (folder, cooked) = (tempfile::tempdir().unwrap(), format!("{:?}", pair.master.get_termios()));
+        command.cwd(folder.path());
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
         std::thread::spawn(move || {
@@ -66,17 +72,7 @@ impl Terminal {
             {}
         });
         let emulator = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
-        let mut terminal = Self {
-            emulator,
-            folder,
-            cooked,
-            child,
-            input: pair.master.take_writer().unwrap(),
-            master: pair.master,
-            output,
-        };
-        terminal.awaits("q quit");
-        terminal
+        Self { emulator, folder, cooked, child, input: pair.master.take_writer().unwrap(), master: pair.master, output }
     }
 
     pub fn press(&mut self, script: &str) -> &mut Self {
@@ -146,4 +142,22 @@ fn the_terminal_is_restored_after_sigterm() {
 
     assert!(terminal.finish().signal().is_some());
     assert_eq!(terminal.modes(), [false; 5]);
+}
+
+/// The test runs itself again, in the terminal, to have something that panics there.
+#[test]
+fn the_terminal_is_restored_after_a_panic_and_shows_its_message() {
+    const IS_INNER: &str = "RANCHPATH_TEST_PANICS";
+    if std::env::var_os(IS_INNER).is_some() {
+        return ranchpath::testing::panic_with_the_terminal();
+    }
+    let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+    command.args(["--nocapture", "the_terminal_is_restored_after_a_panic"]);
+    command.env(IS_INNER, "");
+    command.env("RUST_BACKTRACE", "0");
+    let mut terminal = Terminal::spawn(80, 50, command);
+
+    assert!(!terminal.finish().success());
+    assert_eq!(terminal.modes(), [false; 5]);
+    assert!(terminal.emulator.screen().contents().contains("on purpose"));
 }

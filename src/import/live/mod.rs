@@ -86,7 +86,7 @@ impl Live {
 
 /// A cluster that gave no answer is still one to list.
 fn unread(context: &str) -> Sighting {
-    let mut cluster = Sighting::from(Source::Server);
+    let mut cluster = Sighting::of(Source::Server);
     cluster.claims.make(Trust::Offered, Key::Context, context);
     for key in [Key::Distribution, Key::Version, Key::Windows] {
         cluster.claims.unknown(key, "It could not be read. Run the import again with --into.");
@@ -122,7 +122,7 @@ impl Visit<'_> {
             helm.args(["list", "-A", "--deployed", "--failed", "--pending", "--max", "100000", "-o", "json"]);
             own.extend(self.ask("Helm's releases", &mut helm).unwrap_or_default());
         }
-        let mut cluster = Sighting::from(Source::Server);
+        let mut cluster = Sighting::of(Source::Server);
         cluster.claims.make(Trust::Offered, Key::Context, self.context);
         own.into_iter().for_each(|sighting| cluster.absorb(sighting));
         // Harvester has a Rancher of its own inside it.

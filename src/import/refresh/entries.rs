@@ -88,7 +88,9 @@ impl Refresh<'_> {
             return false;
         };
         let running = seen.servers.iter().filter(|it| it.distribution() == Some(Distribution::Rke2)).min();
-        running.into_iter().for_each(|version| successor.version = version.clone());
+        if let Some(version) = running {
+            successor.version = version.clone();
+        }
         true
     }
 

@@ -12,9 +12,7 @@ use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Comment, Draft, Edit, Estate, Key, Owner, Side};
 use crate::finding::Severity;
-
-/// The version of the JSON's format.
-const FORMAT: u32 = 1;
+use crate::json::FORMAT;
 
 struct Refresh<'r> {
     catalog: &'r Catalog,

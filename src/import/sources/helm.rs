@@ -43,7 +43,7 @@ pub fn read_table(text: &str, catalog: &Catalog, out: &mut Harvest) {
 }
 
 pub fn read(releases: &[Release], catalog: &Catalog, out: &mut Harvest) {
-    let mut cluster = Sighting::from(Source::Releases);
+    let mut cluster = Sighting::of(Source::Releases);
     let is_harvester = releases.iter().any(|release| release.chart().0 == "harvester");
     if is_harvester {
         cluster.claims.make(Trust::Seen, Key::Distribution, Distribution::Harvester.key());
@@ -118,7 +118,8 @@ impl Release {
         let rancher = &mut cluster.rancher;
         match (self.doubt(), version(self.version(), faults)) {
             (Some(doubt), _) => rancher.unknown(Key::Version, doubt),
-            (None, version) => version.into_iter().for_each(|it| rancher.make(Trust::Recorded, Key::Version, it)),
+            (None, Some(version)) => rancher.make(Trust::Recorded, Key::Version, version),
+            (None, None) => {}
         }
         rancher.make(Trust::Seen, Key::Install, Install::Helm);
         rancher.make(Trust::Seen, Key::Release, &self.name);
@@ -132,7 +133,9 @@ impl Release {
     fn read_addon(&self, addon: &str, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
         let doubt = self.doubt();
         let version = version(self.version(), faults).filter(|_| doubt.is_none());
-        doubt.into_iter().for_each(|doubt| cluster.claims.warn(Key::Addons, doubt));
+        if let Some(doubt) = doubt {
+            cluster.claims.warn(Key::Addons, doubt);
+        }
         let own = Addon { version, release: Some(self.name.clone()), namespace: Some(self.namespace.clone()) };
         if let Some(other) = cluster.addons.get(addon) {
             let text =

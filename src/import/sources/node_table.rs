@@ -15,7 +15,7 @@ pub fn is_row(words: &[&str]) -> bool {
 }
 
 pub fn read(text: &str, catalog: &Catalog, out: &mut Harvest) {
-    let (mut reports, mut sighting) = (Vec::new(), Sighting::from(Source::Nodes));
+    let (mut reports, mut sighting) = (Vec::new(), Sighting::of(Source::Nodes));
     for (line, words) in rows(text) {
         if is_row(&words) {
             reports.push((age_of(words[3]).unwrap_or_default(), report(&words)));

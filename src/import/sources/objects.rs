@@ -77,7 +77,7 @@ fn sort_out(documents: &[Object], catalog: &Catalog, out: &mut Harvest) -> Resul
     for (kind, object) in objects {
         match kind {
             ("", "Node") => {
-                let cluster = own.get_or_insert_with(|| Sighting::from(Source::Nodes));
+                let cluster = own.get_or_insert_with(|| Sighting::of(Source::Nodes));
                 nodes::add(&Report::of_node(object), catalog, cluster, &mut out.faults);
             }
             ("management.cattle.io", "Node") => {
@@ -93,7 +93,7 @@ fn sort_out(documents: &[Object], catalog: &Catalog, out: &mut Harvest) -> Resul
                 out.sightings.extend(rancher::setting(&object.metadata.name, &object.value));
             }
             ("policy", "PodSecurityPolicy") => {
-                let cluster = own.get_or_insert_with(|| Sighting::from(Source::Policies));
+                let cluster = own.get_or_insert_with(|| Sighting::of(Source::Policies));
                 cluster.claims.make(Trust::Seen, Key::PodSecurityPolicy, true);
             }
             _ if object.client_version.is_some() || !object.server_version.git_version.is_empty() => {

@@ -56,7 +56,9 @@ pub fn read_management(object: &Object, out: &mut Harvest) {
     let mut cluster = cluster(&metadata.name);
     cluster.is_in_ranchers_list = true;
     cluster.claims.make(Trust::Recorded, Key::Name, &*spec.display_name);
-    version(&status.version.git_version, &mut out.faults).into_iter().for_each(|it| cluster.serves(it));
+    if let Some(it) = version(&status.version.git_version, &mut out.faults) {
+        cluster.serves(it);
+    }
     if *spec.internal {
         cluster.hosts_rancher();
     }
@@ -72,7 +74,9 @@ pub fn read_management(object: &Object, out: &mut Harvest) {
     if let Ok(distribution) = choose::<Distribution>("", driver.replace("rancherkubernetesengine", "rke1").as_str()) {
         cluster.claims.make(Trust::Recorded, Key::Distribution, distribution.key());
     }
-    held.into_iter().for_each(|config| read_held(config, &mut cluster, &mut out.faults));
+    if let Some(config) = held {
+        read_held(config, &mut cluster, &mut out.faults);
+    }
     cluster.has_windows |= *status.windows_worker_count > 0;
     read_shared(object, &mut cluster);
     read_owner(object, &driver, held, &mut cluster);
@@ -114,7 +118,9 @@ fn read_owner(object: &Object, driver: &str, held: Option<&HeldConfig>, cluster:
 }
 
 fn read_held(config: &HeldConfig, cluster: &mut Sighting, faults: &mut Vec<InputError>) {
-    version(&config.kubernetes_version, faults).into_iter().for_each(|it| cluster.wants(it));
+    if let Some(it) = version(&config.kubernetes_version, faults) {
+        cluster.wants(it);
+    }
     for (key, value) in [
         (Key::CloudName, &config.cluster_name),
         (Key::Region, &config.zone),
@@ -147,7 +153,9 @@ pub fn read_provisioning(object: &Object, out: &mut Harvest) {
         cluster.claims.make(Trust::Offered, Key::Name, &*metadata.name);
     }
     if let Some(config) = &spec.rke_config {
-        version(&spec.kubernetes_version, &mut out.faults).into_iter().for_each(|it| cluster.wants(it));
+        if let Some(it) = version(&spec.kubernetes_version, &mut out.faults) {
+            cluster.wants(it);
+        }
         cluster.has_windows |= config.machine_pools.iter().any(is_windows);
         let claims = &mut cluster.claims;
         claims.make(Trust::Seen, Key::Managed, Managed::Provisioned);
@@ -155,9 +163,13 @@ pub fn read_provisioning(object: &Object, out: &mut Harvest) {
         for machine in selected.chain([&*config.machine_global_config]) {
             // Multus comes first, beside the plugin that carries the pods' network.
             let cni = machine.cni.as_ref().and_then(|names| one_of(names.last()?, Cni::Other));
-            cni.into_iter().for_each(|cni| claims.make(Trust::Recorded, Key::Cni, cni));
+            if let Some(cni) = cni {
+                claims.make(Trust::Recorded, Key::Cni, cni);
+            }
             let provider = one_of(machine.cloud_provider_name.trim_start_matches("rancher-"), CloudProvider::Other);
-            provider.into_iter().for_each(|provider| claims.make(Trust::Recorded, Key::CloudProvider, provider));
+            if let Some(provider) = provider {
+                claims.make(Trust::Recorded, Key::CloudProvider, provider);
+            }
         }
         if DEPLOYED_BY.iter().any(|name| metadata.mark(name).is_some()) {
             let doubt =

@@ -8,7 +8,7 @@ use crate::error::{InputError, choose};
 use crate::estate::{CloudProvider, Cni, Ingress, Key, Managed, Node, UpgradeWith};
 use crate::import::claims::Trust;
 use crate::import::sighting::{Sighting, Source};
-use crate::version::{Distribution, Version};
+use crate::version::Distribution;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -62,7 +62,7 @@ struct Choice {
 }
 
 pub fn read_file(config: &RkeConfig, out: &mut Harvest) {
-    let mut cluster = Sighting::from(Source::RkeConfig);
+    let mut cluster = Sighting::of(Source::RkeConfig);
     config.read(&mut cluster, &mut out.faults);
     // That is what rke calls a cluster that it is given no name for.
     if *config.cluster_name != "local" {
@@ -97,7 +97,9 @@ impl RkeConfig {
                 cluster.claims.warn(Key::Version, text);
                 cluster.wants(image.bare());
             }
-            (named, image) => named.or(image.as_ref().map(Version::bare)).into_iter().for_each(|it| cluster.wants(it)),
+            (Some(named), _) => cluster.wants(named),
+            (None, Some(image)) => cluster.wants(image.bare()),
+            (None, None) => {}
         }
         let claims = &mut cluster.claims;
         claims.make(Trust::Recorded, Key::Distribution, Distribution::Rke1.key());

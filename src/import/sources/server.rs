@@ -24,7 +24,7 @@ pub fn of(git_version: &str) -> Result<Sighting, InputError> {
         let error = InputError::new("this has only the version of kubectl itself, and none of a server");
         return Err(error.help("run `kubectl version` without --client, where it reaches the cluster"));
     }
-    let mut sighting = Sighting::from(Source::Server);
+    let mut sighting = Sighting::of(Source::Server);
     sighting.serves(git_version.parse()?);
     Ok(sighting)
 }

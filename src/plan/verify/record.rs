@@ -5,12 +5,10 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use crate::catalog::Catalog;
-use crate::estate::Node;
 use crate::finding::{Breach, Finding, Rule, Severity};
 use crate::plan::Member;
-use crate::rules::{Objection, Objections, State, Weight};
+use crate::rules::{Objection, Objections, State, Weight, nodes_named_by};
 use crate::text::some_of;
-use crate::version::Version;
 
 /// Rules that judge a state repeat themselves for as long as it lasts.
 const SAID_ONCE: [Rule; 7] = [
@@ -48,7 +46,8 @@ impl<'a> Record<'a> {
             {
                 continue;
             }
-            finding.nodes = member.map(|member| nodes(member, &finding)).unwrap_or_default();
+            finding.nodes =
+                member.map(|member| nodes_named_by(&finding, member.cluster, &member.state)).unwrap_or_default();
             (finding.cluster, finding.step) = (member.map(|it| it.name().into()), step);
             // What runs already is neither going to be refused nor going to break.
             if is_fault && step.is_none() && !finding.is(Rule::AddonLimit) {
@@ -120,13 +119,4 @@ impl<'a> Record<'a> {
         let first = Vec::from_iter(self.entries.extract_if(.., |entry| entry.weight == Weight::Unverified));
         summary.into_iter().chain(first.into_iter().chain(self.entries).map(|entry| entry.finding)).collect()
     }
-}
-
-fn nodes(member: &Member, finding: &Finding) -> Vec<String> {
-    let behind = member
-        .cluster
-        .nodes_behind()
-        .filter(|node| finding.is(Rule::NodeSkew) && node.version.as_ref().map(Version::minor) == member.state.lag);
-    let ahead = member.cluster.nodes_ahead().filter(|_| finding.is(Rule::HalfUpgraded));
-    behind.chain(ahead).map(|Node { name, .. }| name.clone()).collect()
 }

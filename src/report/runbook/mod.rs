@@ -9,8 +9,12 @@ mod method;
 mod picture;
 mod scene;
 mod summary;
+mod timetable;
 mod variables;
 
+use std::hash::Hash;
+
+use indexmap::IndexMap;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
@@ -25,6 +29,9 @@ use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::Estate;
 use crate::plan::{Gates, Plan, Roll, Step};
+
+/// In a cell of a table, or a line of the summary.
+const MOST_NAMES: usize = 4;
 
 /// One team's share of a plan: some clusters, or Rancher as `None`.
 pub struct Part(Vec<Option<String>>);
@@ -47,7 +54,7 @@ impl Part {
 pub fn whole(catalog: &Catalog, plan: &Plan, part: Option<&Part>) -> String {
     let mut book = Book::new(catalog, plan, &|step| part.is_none_or(|part| part.has(step.cluster.as_deref())));
     let body = book.body();
-    let (summary, schedule) = (summary::of(&mut book, part, &body.methods), summary::schedule(&book));
+    let (summary, schedule) = (summary::of(&mut book, part, &body.methods), timetable::of(&book));
     let front = context! { summary => Serde(summary), schedule => Serde(schedule), mirrors => Serde(&body.mirrors) };
     book.finish("runbook.md", &body, front)
 }
@@ -138,10 +145,10 @@ impl<'a> Book<'a> {
 
 impl Item {
     fn of(Remark { finding, clusters }: &Remark, sources: &mut Sources) -> Self {
-        const MOST_NAMES: usize = 6;
+        const MOST_CLUSTERS: usize = 6;
         Self {
             label: label(finding),
-            about: names(clusters, MOST_NAMES),
+            about: names(clusters, MOST_CLUSTERS),
             text: escape(&finding.text),
             source: sources.link(finding.source.as_deref(), finding.confidence),
             nodes: names(&finding.nodes, usize::MAX),
@@ -149,4 +156,14 @@ impl Item {
             remedies: finding.remedies.iter().map(|remedy| escape(&remedy.text)).collect(),
         }
     }
+}
+
+/// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
+fn grouped<K: Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = IndexMap::<K, Vec<V>>::new();
+    for (key, value) in pairs {
+        groups.entry(key).or_default().push(value);
+    }
+    groups.values_mut().for_each(Vec::dedup);
+    groups.into_iter().collect()
 }

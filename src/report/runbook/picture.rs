@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summary::grouped;
+use super::grouped;
 use crate::action::Action;
 use crate::plan::{Plan, Step};
 use crate::text::{count, join, list};

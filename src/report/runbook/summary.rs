@@ -1,13 +1,11 @@
-//! The page for whoever approves the change, and the schedule. Like things are said once, so that it stays a page.
+//! The page for whoever approves the change. Like things are said once, so that it stays a page.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
 
 use chrono::NaiveDate;
-use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Book, Item, Part, picture};
+use super::{Book, Item, MOST_NAMES, Part, grouped, picture};
 use crate::action::Action;
 use crate::estate::Side;
 use crate::finding::{Finding, Rule, Severity};
@@ -17,9 +15,8 @@ use crate::report::markdown::{escape, in_cell, names};
 use crate::report::outline::{self, Change, Subject};
 use crate::report::remarks::Remark;
 use crate::rules::Ending;
-use crate::text::{count, list};
+use crate::text::list;
 
-const MOST_NAMES: usize = 4;
 const MOST_ENDINGS: usize = 8;
 
 #[derive(Serialize)]
@@ -66,16 +63,6 @@ struct Assumed {
     names: String,
     count: usize,
     method: String,
-}
-
-/// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
-pub fn grouped<K: Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups = IndexMap::<K, Vec<V>>::new();
-    for (key, value) in pairs {
-        groups.entry(key).or_default().push(value);
-    }
-    groups.values_mut().for_each(Vec::dedup);
-    groups.into_iter().collect()
 }
 
 pub fn of(book: &mut Book, part: Option<&Part>, methods: &[(&str, String)]) -> Summary {
@@ -197,48 +184,4 @@ fn final_steps(book: &Book) -> Vec<Point> {
     };
     let steps = book.shown().filter(|step| step.irreversible).map(|step| (title(step), step.id));
     grouped(steps).into_iter().map(|(title, ids)| Point { title: escape(&title), ids }).collect()
-}
-
-#[derive(Serialize)]
-pub struct Timetable {
-    window: String,
-    soak: u16,
-    durations: String,
-    is_dated: bool,
-    windows: Vec<Slot>,
-}
-
-#[derive(Serialize)]
-struct Slot {
-    number: usize,
-    date: Option<NaiveDate>,
-    ids: Vec<usize>,
-    minutes: u32,
-    subjects: String,
-}
-
-pub fn schedule(book: &Book) -> Timetable {
-    let schedule = &book.plan.schedule;
-    let mut by_window = grouped(book.shown().map(|step| (step.window, step)));
-    by_window.sort_by_key(|(number, _)| *number);
-    let slot = |(number, steps): (usize, Vec<&Step>)| {
-        let clusters = grouped(steps.iter().filter_map(|step| Some((step.cluster.as_ref()?, ()))));
-        let rancher = steps.iter().any(|step| step.cluster.is_none()).then(|| "Rancher".to_owned());
-        let clusters = clusters.first().map(|_| in_cell(&names(clusters.iter().map(|(name, _)| name), MOST_NAMES)));
-        Slot {
-            number,
-            date: schedule.date_of(steps[0]),
-            ids: steps.iter().map(|step| step.id).collect(),
-            minutes: steps.iter().map(|step| schedule.minutes_of(step)).sum(),
-            subjects: rancher.into_iter().chain(clusters).collect::<Vec<_>>().join(", "),
-        }
-    };
-    let used = schedule.minutes.iter().filter(|(action, _)| book.shown().any(|step| step.action == **action));
-    Timetable {
-        window: count(schedule.window_hours.into(), "hour"),
-        soak: schedule.soak_days,
-        durations: list(used.map(|(action, minutes)| format!("{minutes} minutes for `{action}`")), "and"),
-        is_dated: book.plan.start.pace.start.is_some(),
-        windows: by_window.into_iter().map(slot).collect(),
-    }
 }

@@ -73,7 +73,9 @@ impl<'i> Faults<'i> {
     fn wishes(&mut self, wishes: &'i Node<'i>, field: &str, judge: fn(&mut Self, &'i Node<'i>)) {
         for wish in wishes.items() {
             self.fields(wish, &["weight", field]);
-            wish.get(field).into_iter().for_each(|term| judge(self, term));
+            if let Some(term) = wish.get(field) {
+                judge(self, term);
+            }
         }
     }
 

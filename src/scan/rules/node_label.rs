@@ -21,7 +21,9 @@ pub fn judge<'t>(trip: &Trip<'t>) -> Vec<Issue<'t>> {
 fn with_toleration<'t>(pod: Pod, mut issue: Issue<'t>) -> Issue<'t> {
     if pod.toleration_of(issue.at.text()).is_some() {
         issue.help += " It also tolerates a taint of this name: make it tolerate the new name too.";
-        issue.fix.iter_mut().for_each(|fix| fix.is_safe = false);
+        if let Some(fix) = &mut issue.fix {
+            fix.is_safe = false;
+        }
     }
     issue
 }

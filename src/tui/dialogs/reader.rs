@@ -58,11 +58,9 @@ impl Reader {
             let mut lines: Lines = Vec::new();
             let mut columns = vec![Lines::new(); (usize::from(width) / COLUMN).max(1)];
             for section in &sections {
-                columns
-                    .iter_mut()
-                    .min_by_key(|column| column.len())
-                    .into_iter()
-                    .for_each(|shortest| shortest.extend(section.clone()));
+                if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
+                    shortest.extend(section.clone());
+                }
             }
             for row in 0..columns.iter().map(Vec::len).max().unwrap_or_default().saturating_sub(1) {
                 let spans = |column: &Lines| {

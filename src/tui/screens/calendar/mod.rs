@@ -134,7 +134,9 @@ impl Calendar {
 }
 
 fn go_to(day: Option<NaiveDate>, cx: &mut Context) {
-    day.filter(|day| date::YEARS.contains(&day.year())).into_iter().for_each(|day| cx.session.set_as_of(day));
+    if let Some(day) = day.filter(|day| date::YEARS.contains(&day.year())) {
+        cx.session.set_as_of(day);
+    }
 }
 
 impl Keyed for Calendar {

@@ -75,7 +75,9 @@ impl Clusters {
         let (selected, count) = (self.entry().map(|entry| entry.cluster), cx.session.estate().clusters.len());
         let grew = self.cluster_count.replace(count).is_some_and(|before| count == before + 1);
         self.entries = table::entries(&cx.session);
-        self.order.into_iter().for_each(|(order, is_reversed)| table::sort(&mut self.entries, order, is_reversed));
+        if let Some((order, is_reversed)) = self.order {
+            table::sort(&mut self.entries, order, is_reversed);
+        }
         self.entries.retain(|entry| cx.passes_filter(|| entry.cells.join(" ")));
 
         let wanted = if grew { Some(Some(count - 1)) } else { selected };

@@ -122,7 +122,9 @@ impl View for Matrices {
             rest.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(summary_height)]));
         (self.welcome_area, self.list_area, self.summary_area) = (welcome_area, list_area, summary_area);
         self.list.arrange(self.all.len(), widgets::inside(list_area));
-        self.sheet.iter_mut().for_each(|sheet| sheet.arrange(sheet_area));
+        if let Some(sheet) = &mut self.sheet {
+            sheet.arrange(sheet_area);
+        }
 
         let inside = widgets::inside(summary_area);
         self.summary = self.cell().map_or_else(Lines::new, |cell| {
@@ -143,14 +145,18 @@ impl View for Matrices {
             self.list.highlight(frame);
         }
         let title = format!("{} ({} of {})", self.all[self.list.index].title, self.list.index + 1, self.all.len());
-        self.sheet.iter().for_each(|sheet| sheet.draw(frame, &title));
+        if let Some(sheet) = &self.sheet {
+            sheet.draw(frame, &title);
+        }
         let weakest = self.cell().and_then(|cell| cell.bases.iter().map(|basis| basis.confidence).min());
         let title = weakest.map_or("Cell".into(), |confidence| format!("Cell · {confidence} source"));
         widgets::draw_text(frame, self.summary_area, &title, &self.summary, "Enter");
     }
 
     fn step(&mut self, motion: Motion, _: &mut Context) {
-        self.sheet.iter_mut().for_each(|sheet| sheet.step(motion));
+        if let Some(sheet) = &mut self.sheet {
+            sheet.step(motion);
+        }
     }
 
     fn click(&mut self, at: Position, cx: &mut Context) {

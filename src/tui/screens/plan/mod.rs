@@ -296,7 +296,9 @@ impl View for Steps {
         self.cursor.draw_rows(frame, |index| rows::line(&self.rows[index], plan, &self.remarks, self.columns, width));
         self.cursor.highlight(frame);
         let step = self.row().steps().first().map_or(0, |index| index + 1);
-        self.picture.iter().for_each(|picture| picture.draw(frame, self.picture_area, step));
+        if let Some(picture) = &self.picture {
+            picture.draw(frame, self.picture_area, step);
+        }
         widgets::draw_text(frame, self.why_area, &why::title(self.row(), plan), &self.why, "d for all");
     }
 

@@ -1,0 +1,37 @@
+//! Reads the files that a command names, where `-` is standard input.
+
+use std::io;
+use std::path::Path;
+
+use crate::catalog::Catalog;
+use crate::error::InputError;
+use crate::estate::Estate;
+use crate::files;
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A fault in the text names the file.
+pub fn read_input<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, InputError>) -> Result<T, InputError> {
+    parse(&read_text(files::LARGEST_INPUT_MIB, path)?).map_err(|error| in_input(error, path))
+}
+
+pub fn read_text(mebibytes: u64, path: &Path) -> Result<String, InputError> {
+    match is_standard_stream(path) {
+        true => files::read_within(mebibytes, io::stdin()).map_err(|error| in_input(error, path)),
+        false => files::read_file_within(mebibytes, path),
+    }
+}
+
+pub fn input_name(path: &Path) -> String {
+    if is_standard_stream(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+pub fn in_input(error: InputError, path: &Path) -> InputError {
+    error.origin(input_name(path))
+}
+
+pub fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {
+    read_input(path, |text| Estate::parse(text, catalog))
+}

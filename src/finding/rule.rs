@@ -1,0 +1,86 @@
+//! The stable id of every rule.
+
+use serde::Deserialize;
+use strum::{Display, EnumIter, IntoStaticStr};
+
+/// The rules that the code states. `data/rules.toml` gives their strength and source.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize, Display, EnumIter, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rule {
+    RancherOrder,
+    ReleaseToAvoid,
+    PrimeOnly,
+    ChartCeiling,
+    KubernetesRange,
+    ListedRelease,
+    PublishedRelease,
+    ImportedOnly,
+    OneMinor,
+    PatchStop,
+    EtcdStop,
+    CloudCalendar,
+    Rke1Removed,
+    Rke1Migration,
+    Rke1Overlap,
+    MoveRancher,
+    WindowsSupport,
+    WindowsNodeImages,
+    WindowsImage,
+    NodeSkew,
+    HalfUpgraded,
+    DeadEnd,
+    Recovery,
+    NewRancher,
+    CattleScheduling,
+    RemovedApi,
+    AddonLimit,
+    AddonRange,
+    AddonOrder,
+    HarvesterOrder,
+    HarvesterRancher,
+    OsSelectorMissing,
+    OsSelectorNegated,
+    Rke1Toleration,
+    NoNode,
+    InvalidAffinity,
+    NodeLabel,
+    ProtectedCrdGroup,
+    HarvesterPromotion,
+    HarvesterZones,
+    EndOfLife,
+    BackUp,
+    Hold,
+    Goal,
+    Route,
+    Deadline,
+    UnknownVersion,
+    NotPlanned,
+    CommonMinor,
+    Squeeze,
+    StaleCatalog,
+    Overlay,
+    Unread,
+}
+
+impl Rule {
+    /// What it says, if it rests on the user's own input and not on a fact of the catalog.
+    pub fn own_text(self) -> Option<&'static str> {
+        match self {
+            Self::Hold => Some("A cluster does not pass its hold."),
+            Self::Goal => Some("The steps reach the goal, and do not pass a version that it names."),
+            Self::Route => Some("A cluster leaves RKE1 by the route and at the overlap that were chosen."),
+            Self::Deadline => {
+                Some("The schedule puts a step before the end of life or forced upgrade that it escapes.")
+            }
+            Self::UnknownVersion => Some("A version that the catalog lacks is neither supported nor wrong."),
+            Self::NotPlanned => Some("What the estate says too little about is named, and left out."),
+            Self::CommonMinor => Some("Some minor is in standard support on every provider that was named."),
+            Self::Squeeze => Some("No provider drops a common minor before the next is on all of them."),
+            Self::StaleCatalog => Some("A result from long after the catalog's date says so."),
+            Self::Overlay => Some("A result that your own data changes says so."),
+            Self::Unread => Some("A manifest that cannot be read is named."),
+            _ => None,
+        }
+    }
+}

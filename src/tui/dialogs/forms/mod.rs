@@ -1,0 +1,36 @@
+//! The forms, a file each, and the choices that they share.
+
+mod cluster;
+mod goal;
+mod rancher;
+
+pub use self::cluster::{cluster, copy, new_cluster};
+pub use self::goal::goal;
+pub use self::rancher::rancher;
+use crate::finding::Finding;
+use crate::rules::Objections;
+use crate::tui::session::Session;
+use crate::version::{Minor, Version};
+
+fn words(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+fn gravest(session: &Session, judge: impl FnOnce(&mut Objections)) -> Option<Finding> {
+    Objections::worded(session.catalog, judge).into_iter().map(|it| it.finding).min_by_key(|finding| finding.severity)
+}
+
+fn rancher_releases(session: &Session) -> impl Iterator<Item = &Version> {
+    let releases = session.catalog.tables.rancher_releases.iter().rev();
+    releases
+        .filter(|release| release.is_out_by(session.as_of()) && !release.unconfirmed)
+        .map(|release| &release.version)
+}
+
+fn kubernetes_minors(session: &Session) -> Vec<Minor> {
+    session.catalog.tables.kubernetes.iter().filter(|row| !row.planned).map(|row| row.minor).collect()
+}
+
+fn harvesters(session: &Session) -> Vec<String> {
+    words(session.ranchers().old.harvesters().rev().map(|release| &release.version))
+}
