@@ -7,16 +7,16 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::input::{input_name, is_standard_stream, read_input, read_text};
+use super::input::{in_input, input_name, is_standard_stream, read_input, read_text};
 use super::output::deliver;
 use super::{Answer, Failure, say};
 use crate::catalog::Catalog;
 use crate::error::InputError;
-use crate::estate::{Draft, Estate, Key, UNKNOWN, valid_name};
+use crate::estate::{Draft, Estate, Key, UNKNOWN, is_estate, valid_name};
 use crate::finding::Severity;
 use crate::import::live::Live;
 use crate::import::{LARGEST_INPUT_MIB, Message, Survey};
-use crate::report;
+use crate::{files, report};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -128,9 +128,18 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     match (is_json, output.as_deref(), into.as_deref()) {
         (true, output, into) => deliver(output, &report::json(&import), read_files.chain(into))?,
         (_, None, Some(into)) if import.text == text && !is_standard_stream(into) => {}
+        (_, Some(output), None) if is_other_estate(output, &import.text) => {
+            let help = "give --into to bring it up to date, or delete it first";
+            return Err(in_input(InputError::new("it holds an estate already").help(help), output).into());
+        }
         (_, output, into) => deliver(output.or(into), &import.text, read_files)?,
     }
     Ok(if import.messages.iter().any(|it| it.severity == Severity::Error) { failure } else { Answer::Done })
+}
+
+/// An estate holds what no import can bring back: holds, comments and other clusters.
+fn is_other_estate(path: &Path, new: &str) -> bool {
+    path.is_file() && files::read(path).is_ok_and(|old| old != new && is_estate(&old))
 }
 
 fn tell(message: &Message) {

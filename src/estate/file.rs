@@ -26,16 +26,24 @@ pub fn parse(text: &str, catalog: &Catalog) -> Result<Estate, InputError> {
             .span()
             .and_then(|span| text.get(..span.start))
             .and_then(|before| text.lines().nth(before.matches('\n').count()));
-        reader.at(error.span(), cause.help(syntax_help(line.unwrap_or_default())))
+        reader.at(error.span(), cause.help(syntax_help(text, line.unwrap_or_default())))
     })?;
     reader.estate(document.as_table())
 }
 
+/// Whether it is meant as an estate, though it may be at fault or of a later format.
+pub fn is_estate(text: &str) -> bool {
+    Document::parse(text).is_ok_and(|it| SECTIONS.iter().any(|section| find(it.as_table(), section).is_some()))
+}
+
 /// What a paste from a document leaves in a line is hard to see, so it is named.
-fn syntax_help(line: &str) -> String {
+fn syntax_help(text: &str, line: &str) -> String {
     match line.chars().find(|&it| "“”‘’".contains(it) || it.is_whitespace() && !it.is_ascii()) {
         Some(pasted) => format!("type a plain space or quote in place of the character U+{:04X}", u32::from(pasted)),
         None if line.trim_start().starts_with("```") => "remove the Markdown fence".into(),
+        None if !line.contains('=') && !text.lines().any(|it| it.trim_start().starts_with('[')) => {
+            "this looks like no estate; `ranchpath import` makes one from a spreadsheet or a tool's output".into()
+        }
         None => r#"write each key once, with its value in quotes: version = "1.30.4""#.into(),
     }
 }

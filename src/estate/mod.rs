@@ -24,11 +24,14 @@ pub use self::cluster::{Addon, Cluster, Managed, MigrationStage, Successor};
 pub(crate) use self::draft::{Draft, GoalName};
 pub(crate) use self::edit::{Comment, Edit, Owner};
 pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, UpgradeWith};
+pub(crate) use self::file::is_estate;
 pub(crate) use self::key::{FieldError, Key};
 pub use self::node::{Node, NodeOs, NodeRole, Promotion};
 pub use self::pace::Pace;
 pub(crate) use self::roster::{MOST_CLUSTERS, MOST_NODES, Roster};
-pub(crate) use self::values::{addon_name, kubernetes_minor, name as valid_name, overlap, rancher_version, yes_or_no};
+pub(crate) use self::values::{
+    addon_name, kubernetes_minor, name as valid_name, overlap, plausible_minor, rancher_version, yes_or_no,
+};
 use crate::catalog::{Catalog, Edition};
 use crate::error::InputError;
 use crate::files;

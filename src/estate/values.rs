@@ -1,6 +1,7 @@
 //! Reads the value of one field.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use super::{Addon, Cluster, NodeOs, NodeRole, UNKNOWN};
 use crate::catalog::Catalog;
@@ -81,6 +82,23 @@ pub fn kubernetes_minor(text: &str) -> Result<Minor, InputError> {
     require_kubernetes(minor).map(|()| minor)
 }
 
+/// For a minor that no cluster or goal is held against, where 1.3 for 1.30 would pass in silence.
+pub fn plausible_minor(text: &str, catalog: &Catalog) -> Result<Minor, InputError> {
+    let minor = kubernetes_minor(text)?;
+    let oldest = catalog.tables.kubernetes.first().map(|row| row.minor);
+    require_from(oldest, "Kubernetes", minor, catalog).map(|()| minor)
+}
+
+fn require_from(oldest: Option<Minor>, what: impl Display, minor: Minor, catalog: &Catalog) -> Result<(), InputError> {
+    let Some(oldest) = oldest.filter(|&oldest| minor < oldest) else { return Ok(()) };
+    let error = InputError::new(format!("there is no {what} {minor}: the oldest known is {oldest}"));
+    let with_zero = Minor::new(minor.major, minor.number.saturating_mul(10));
+    Err(error.help(match catalog.kubernetes(with_zero) {
+        Some(_) => format!("did you mean {with_zero}?"),
+        None => "write the version that `kubectl version` gives for the server".into(),
+    }))
+}
+
 fn require_kubernetes(minor: Minor) -> Result<(), InputError> {
     if minor.major == KUBERNETES_MAJOR {
         return Ok(());
@@ -101,17 +119,7 @@ pub fn cluster_version(
     }
     let minor = version.minor();
     require_kubernetes(minor)?;
-    match catalog.minors(distribution).first() {
-        Some(&first) if minor < first => {
-            let error = InputError::new(format!("there is no {distribution} {minor}: the oldest known is {first}"));
-            let with_zero = Minor::new(minor.major, minor.number.saturating_mul(10));
-            Err(error.help(match catalog.kubernetes(with_zero) {
-                Some(_) => format!("did you mean {with_zero}?"),
-                None => "write the version that `kubectl version` gives for the server".into(),
-            }))
-        }
-        _ => Ok(version),
-    }
+    require_from(catalog.minors(distribution).first().copied(), distribution, minor, catalog).map(|()| version)
 }
 
 pub fn hold(text: &str, version: Option<&Version>) -> Result<Minor, InputError> {

@@ -75,7 +75,22 @@ pub fn cluster(
         let text = "Its nodes were not read again, so their versions may be stale. Add `kubectl get nodes -o wide`.";
         doubts.entry(Key::Version).or_default().push(text.into());
     }
+    if let Some(text) = old.and_then(|old| unlikely_change(old, &cluster)) {
+        doubts.entry(Key::Version).or_default().push(text);
+    }
     Some((cluster, doubts))
+}
+
+/// No upgrade lowers a minor, and only a migration changes the distribution.
+fn unlikely_change(old: &Cluster, new: &Cluster) -> Option<String> {
+    let ((was, then), (is, now)) = (old.distribution.zip(old.minor())?, new.distribution.zip(new.minor())?);
+    let is_likely = match (was, is) {
+        (Distribution::Rke1, Distribution::Rke2) | (Distribution::Rke2, Distribution::Harvester) => true,
+        _ => was == is && then <= now,
+    };
+    (!is_likely).then(|| {
+        format!("It was {was} {then}, and now reads as {is} {now}. Check that the input is its own, and recent.")
+    })
 }
 
 fn distribution(seen: &mut Sighting, old: Option<&Cluster>) {

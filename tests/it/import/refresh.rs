@@ -124,6 +124,28 @@ fn bad_input_or_a_bad_estate_changes_nothing() {
 }
 
 #[test]
+fn a_new_import_does_not_replace_an_estate() {
+    let (file, own) = (tempfile::NamedTempFile::new().unwrap(), import("nodes-eks.txt").text);
+    for (old, status, left) in [(BY_HAND, 2, BY_HAND), ("format = 2", 2, "format = 2"), ("", 0, &own), (&own, 0, &own)]
+    {
+        fs::write(&file, old).unwrap();
+        let output = ranchpath("import nodes-eks.txt -o").arg(file.path()).current_dir(samples()).output().unwrap();
+        assert_eq!((output.status.code(), &*fs::read_to_string(&file).unwrap()), (Some(status), left));
+    }
+}
+
+#[test]
+fn a_change_that_no_upgrade_makes_is_doubted() {
+    for (distribution, version, is_doubted) in
+        [("eks", "1.27", true), ("rke2", "1.28", true), ("rke2", "1.26", false), ("rke1", "1.27", false)]
+    {
+        let old = format!("[[cluster]]\nname = 'a'\ndistribution = '{distribution}'\nversion = '{version}'");
+        let new = refresh(&old, "Server Version: v1.27.12+rke2r1", "a=-");
+        assert_eq!(new.messages.contains("now reads as RKE2 1.27"), is_doubted, "{}", new.messages);
+    }
+}
+
+#[test]
 fn a_nameless_output_refreshes_only_a_cluster_that_it_can_be_of() {
     let one = |version| format!("cluster = [{{ name = 'a', distribution = 'rke2', version = '{version}' }}]");
     let new = refresh(&one("1.26"), "", "nodes-rke2-windows-wide.txt helm-list.txt --name a");
