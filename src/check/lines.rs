@@ -71,6 +71,7 @@ pub fn is_padding(word: &str) -> bool {
 
 pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
     let mut order = Order { steps: Vec::new(), start: None, title: None };
+    let is_runbook = text.contains("set -euo pipefail");
     for (line, text) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let text = text.split(" #").next().unwrap_or_default().trim();
         let words: Vec<&str> = words(text).into_iter().skip_while(|word| is_marker(word)).collect();
@@ -89,6 +90,9 @@ pub fn parse(text: &str, catalog: &Catalog) -> Result<Order, InputError> {
                 order.steps.push(Written { line: Some(line), text: words.join(" "), cluster, side, deed })
             }
             Err(_) if order.steps.is_empty() && order.title.is_none() && !could_be_step => order.title = Some(line),
+            Err(_) if is_runbook => {
+                return Err(InputError::new("this is a runbook").help("give the plan's JSON, or one step on each line"));
+            }
             Err(error) => return Err(InputError { line: Some(line), ..error }),
         }
     }

@@ -43,6 +43,11 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     if files.iter().filter(|file| is_standard_stream(file)).count() > 1 {
         return Err(InputError::new("standard input can be only one of the two files").into());
     }
+    if files.len() > 1 && steps.extension().is_some_and(|it| it == "toml") && read_estate(steps, catalog).is_ok() {
+        return Err(
+            in_input(InputError::new("this is an estate").help("name it first, and then the steps"), steps).into()
+        );
+    }
     let given = files[..files.len() - 1].first().map(|path| read_estate(path, catalog)).transpose()?;
     let no_estate =
         || InputError::new("only a plan's JSON is checked by itself").help("name the estate file, and then the steps");

@@ -6,7 +6,7 @@ use super::output::Output;
 use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
 use crate::error::InputError;
-use crate::estate::kubernetes_minor;
+use crate::estate::plausible_minor;
 use crate::lifecycle::{Provider, common};
 use crate::report::{self, Format};
 
@@ -32,7 +32,11 @@ pub struct Arguments {
 pub fn run(Arguments { providers, from, as_of, output }: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
     let words = providers.iter().filter(|word| !word.trim().is_empty());
     let providers: Vec<Provider> = words.map(|word| word.parse()).collect::<Result<_, _>>()?;
-    let from = from.as_deref().map(kubernetes_minor).transpose().map_err(|error| error.origin("--from"))?;
+    let from = from
+        .as_deref()
+        .map(|text| plausible_minor(text, catalog))
+        .transpose()
+        .map_err(|error| error.origin("--from"))?;
     let common = common(catalog, &providers, as_of.day()?)?;
     let result = match (from, output.format_or(if from.is_some() { Format::Markdown } else { Format::Text })?) {
         (None, format) => report::common::render(catalog, &common, format, output.prose_layout(false)),

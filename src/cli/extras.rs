@@ -103,14 +103,14 @@ fn with_words(command: clap::Command) -> clap::Command {
     command.mut_subcommands(with_words)
 }
 
-/// The text after the flags is set as it is written, so that no example is broken across lines.
+/// The examples are set as they are written, so that none is broken across lines.
 fn man(command: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
     let man = clap_mangen::Man::new(command.clone().after_help(None));
     man.source(concat!("ranchpath ", env!("CARGO_PKG_VERSION"))).render(page)?;
     let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
     let (notes, examples) = after.split_once("Examples:").unwrap_or((&after, ""));
-    for (title, text) in [("NOTES", notes), ("EXAMPLES", examples)].into_iter().filter(|it| !it.1.is_empty()) {
-        writeln!(page, ".SH {title}\n.nf\n{}\n.fi", text.trim_matches('\n').replace('-', r"\-"))?;
+    for (head, text) in [("NOTES", notes), ("EXAMPLES\n.nf", examples)].into_iter().filter(|it| !it.1.is_empty()) {
+        writeln!(page, ".SH {head}\n{}\n.fi", text.trim_matches('\n').replace('-', r"\-"))?;
     }
     Ok(())
 }

@@ -71,6 +71,12 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
             InputError::new("this is an estate").help("give its clusters `manifests`, and run `ranchpath plan`");
         return Err(error.origin(path.display()).into());
     }
+    if catalog.kubernetes(to.minor).is_none_or(|row| row.planned) {
+        say(&format!(
+            "warning: Kubernetes {} is newer than the catalog, so it may remove more than is found.",
+            to.minor
+        ));
+    }
     let mut manifests = read(paths);
     let (mut patch, mut is_unfinished) = (String::new(), false);
     if *diff || *fix {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::input::{in_input, read_estate};
 use super::output::Output;
-use super::{Answer, AsOf, Failure};
+use super::{Answer, AsOf, Failure, say};
 use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::lifecycle::status;
@@ -44,7 +44,12 @@ pub fn run(
     let status = status(catalog, &estate, as_of.day()?, *within);
     let result = match format {
         Some(format) => report::status::render(&status, format, output.prose_layout(false)),
-        None => report::status::calendar(&status),
+        None => {
+            if status.items.iter().flat_map(|item| &item.deadlines).all(|deadline| deadline.date < status.as_of) {
+                say("note: The calendar is empty, as no known deadline lies ahead.");
+            }
+            report::status::calendar(&status)
+        }
     };
     output.deliver(&result, [path])?;
     Ok(if status.holds { Answer::Done } else { Answer::No })

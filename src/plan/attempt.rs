@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 
+use super::goals::require_real_overlaps;
 use super::search::Way;
 use super::{
     Aim, Plan, PlanError, PlanOptions, Roll, Schedule, Verdict, Verifier, addons, deadlines, require_ahead, schedule,
@@ -29,6 +30,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn draft(&self) -> Result<Plan, PlanError> {
+        require_real_overlaps(self.catalog, &self.estate)?;
         let mut plan = self.attempt()?;
         schedule::lay_out(&mut plan);
         deadlines::warn(self.catalog, &mut plan);

@@ -1,6 +1,7 @@
-//! Refuses a goal that names what the estate lacks, or that everything in it is past.
+//! Refuses a goal that names what the estate or the catalog lacks, or that everything in the estate is past.
 
 use super::Position;
+use crate::catalog::Catalog;
 use crate::error::InputError;
 use crate::estate::{Cluster, Estate};
 use crate::goal::{Goal, Targets};
@@ -25,6 +26,21 @@ pub fn require_ahead(start: &Position, estate: &Estate, goal: &Goal) -> Result<(
         Some(facts) => Err(InputError::new(format!("the goal, {goal}, lies behind: {}", facts.join(" and ")))
             .help("name a later version, since going back is a restore from backup and not an upgrade")),
         None => Ok(()),
+    }
+}
+
+/// An open-ended goal would otherwise leave the cluster on RKE1, and call that a plan.
+pub fn require_real_overlaps(catalog: &Catalog, estate: &Estate) -> Result<(), InputError> {
+    let (mut real, rke2) = (catalog.minors(Distribution::Rke1), catalog.minors(Distribution::Rke2));
+    real.retain(|minor| rke2.contains(minor));
+    let leaving = estate.clusters.iter().filter(|cluster| cluster.distribution == Some(Distribution::Rke1));
+    let mut chosen = leaving.filter_map(|cluster| cluster.overlap.or(estate.intent.overlap));
+    match (chosen.find(|minor| !real.contains(minor)), real.last()) {
+        (Some(minor), Some(last)) => {
+            Err(InputError::new(format!("{minor} is no overlap, as RKE1 and RKE2 do not both have it"))
+                .help(format!("the last is {last}, and `ranchpath matrix overlap-linux` shows them all")))
+        }
+        _ => Ok(()),
     }
 }
 

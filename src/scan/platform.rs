@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::catalog::{Catalog, Duty, LinuxTaint};
 use crate::error::InputError;
-use crate::estate::{Cluster, Draft, Key, Managed, kubernetes_minor};
+use crate::estate::{Cluster, Draft, Key, Managed, plausible_minor};
 use crate::text::join;
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
@@ -29,7 +29,7 @@ impl Platform {
     /// Reads a minor, or a cluster such as `rke2:1.30:windows=2022`.
     pub fn parse(spec: &str, catalog: &Catalog) -> Result<Self, InputError> {
         if !spec.contains(':') {
-            let minor = kubernetes_minor(&spec.parse::<Version>()?.minor().to_string())?;
+            let minor = plausible_minor(&spec.parse::<Version>()?.minor().to_string(), catalog)?;
             return Ok(Self { distribution: None, minor, windows: Vec::new(), is_provisioned: true });
         }
         let cluster =

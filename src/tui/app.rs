@@ -40,7 +40,7 @@ enum Global {
 const INTERRUPT: Press = Ctrl('c');
 
 const GLOBALS: &[Binding<Global>] = &[
-    bind(&[TAB], Global::Next, "", "next screen, or press 1 to 9"),
+    bind(&[TAB], Global::Next, "", "next screen, or its number"),
     bind(&[BACK_TAB], Global::Previous, "", "the screen before"),
     bind(&[Char('/')], Global::Filter, "filter", "filter the rows"),
     bind(&[ESC], Global::ClearFilter, "", "clear the filter"),

@@ -89,6 +89,12 @@ fn a_fault_in_a_flag_names_the_flag() {
         ("--as-of 2026-01-01 plan estate.toml", "put the flags after it"),
         ("scan . --to 1.30 --format srif", "did you mean `sarif`?"),
         ("scan assets/no-rancher.toml --to 1.30", "this is an estate"),
+        ("scan . --to 1.3", "--to: there is no Kubernetes 1.3: the oldest known is 1.10; did you mean 1.30?"),
+        ("common eks aks --from 1.3", "did you mean 1.30?"),
+        ("plan tests/samples/rke1-cluster.yml", "`ranchpath import` makes one"),
+        ("plan tests/samples/nodes-eks.txt", "`ranchpath import` makes one"),
+        ("check README.md assets/no-rancher.toml", "no-rancher.toml: this is an estate; name it first"),
+        ("check assets/rke1-windows.toml assets/rke1-windows.md", "this is a runbook; give the plan's JSON"),
         ("matrix window", "did you mean `windows`?"),
         ("", "run `ranchpath plan`"),
     ] {
@@ -101,6 +107,17 @@ fn a_fault_in_a_flag_names_the_flag() {
 fn a_goal_that_only_some_are_past_is_fine() {
     let plan = plan("--cluster eks:1.34 --cluster gke:1.36 --to-kubernetes 1.35");
     assert_eq!(plan.path(), ["1.35"]);
+}
+
+#[test]
+fn a_result_that_is_empty_for_want_of_facts_says_so() {
+    for (arguments, input, words) in [
+        ("scan - --to 1.99", "apiVersion: v1\nkind: Namespace", "Kubernetes 1.99 is newer than the catalog"),
+        ("status - --format ics --as-of 2026-08-15", "rancher.version = '2.5.9'", "The calendar is empty"),
+    ] {
+        let said = text(&ranchpath(arguments).write_stdin(input).output().unwrap().stderr);
+        assert!(said.contains(words), "{said}");
+    }
 }
 
 #[test]

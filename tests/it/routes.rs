@@ -92,6 +92,8 @@ fn a_route_or_overlap_that_cannot_be_meant_is_refused() {
         ("--route new-ranchr", "did you mean `new-rancher`"),
         ("--route in-place --route new-rancher", "keep one"),
         ("--overlap shop=1.20", "already past"),
+        ("--overlap 1.35", "the last is 1.32"),
+        ("--overlap 1.3", "1.3 is no overlap"),
     ] {
         let output = ranchpath(&format!("plan {SHOP} {flag}")).output().unwrap();
         assert!(output.status.code() == Some(2) && text(&output.stderr).contains(cause), "{}", text(&output.stderr));
