@@ -25,7 +25,7 @@ impl FromStr for Version {
 /// The version inside a chart name, a log line, a runtime's address or a repackaged chart's version.
 fn unwrapped(text: &str) -> &str {
     let text = text.split_once('(').and_then(|(version, _commit)| version.strip_suffix(' ')).unwrap_or(text);
-    let text = text.match_indices('+').find_map(|(place, _)| text[place..].strip_prefix("+up")).unwrap_or(text);
+    let text = text.rmatch_indices('+').find_map(|(place, _)| text[place..].strip_prefix("+up")).unwrap_or(text);
     let text =
         ["rancher-", "rancher ", "server version: "].iter().find_map(|label| text.strip_prefix(label)).unwrap_or(text);
     text.strip_prefix('v').unwrap_or(text)

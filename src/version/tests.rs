@@ -42,6 +42,7 @@ fn every_known_spelling_is_read() {
         ("v2.7.6-debug-41809-3", "2.7.6-debug-41809-3", None),
         ("v2.6.4-harvester3", "2.6.4-harvester3", None),
         ("103.3.1+up1.6.2", "1.6.2", None),
+        ("104.0.0+up103.3.1+dev+up1.6.2", "1.6.2", None),
     ] {
         let read = version(spelling);
         assert_eq!((read.to_string().as_str(), read.distribution()), (canonical, distribution));
@@ -99,7 +100,7 @@ proptest::proptest! {
 
     #[test]
     fn whatever_is_read_prints_as_something_that_reads_the_same(
-        text in r"v?[0-9]{1,2}(\.[0-9]{1,2}){0,3}([-+](rc|alpha|ent|head|patch|dev|rke2r|k3s|rancher|eks-|gke\.|é)[0-9]?){0,3}"
+        text in r"v?[0-9]{1,2}(\.[0-9]{1,2}){0,3}([-+](rc|alpha|ent|head|patch|dev|rke2r|k3s|rancher|eks-|gke\.|up1\.|é)[0-9]?){0,3}"
     ) {
         if let Ok(read) = text.parse::<Version>() {
             proptest::prop_assert_eq!(read.to_string().parse::<Version>(), Ok(read));
