@@ -22,6 +22,8 @@ pub enum Action {
     UpgradeNodes,
     /// Upgrade an add-on.
     UpgradeAddon,
+    /// Upgrade the operating system of Linux nodes, or their Docker.
+    UpgradeNodeOs,
     /// Replace the nodes of one Windows release by those of another.
     ReplaceWindowsNodes,
     /// Build the RKE2 cluster that takes over from an RKE1 one.
@@ -59,6 +61,7 @@ impl Action {
                 | Self::UpgradeCluster
                 | Self::UpgradeNodes
                 | Self::UpgradeAddon
+                | Self::UpgradeNodeOs
                 | Self::ReplaceWindowsNodes
                 | Self::MigrateWorkloads
                 | Self::MoveRancher

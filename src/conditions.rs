@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// In this order, "and" is the minimum and "or" the maximum.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Truth {
     No,
     Unknown,
@@ -67,6 +67,9 @@ pub enum Fact {
     Ingress,
     OsImage,
     Runtime,
+    Rpm,
+    KnownSystems,
+    KnownCgroups,
     Distribution,
     Datastore,
     Profile,

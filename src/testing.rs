@@ -33,3 +33,9 @@ pub fn panic_with_the_terminal() {
     let _open = crate::tui::terminal::open();
     panic!("on purpose");
 }
+
+/// The system and the line that a node's `osImage` stands for.
+pub fn system(catalog: &Catalog, os_image: &str) -> Option<(String, Option<String>)> {
+    let release = catalog.read_system(os_image)?;
+    Some((release.system.name.clone(), release.line.map(|row| row.line.to_string())))
+}

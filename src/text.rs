@@ -33,17 +33,20 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// The one of `choices` that `word` is likely a misspelling of.
+pub fn nearest<'a>(word: &str, choices: &[&'a str]) -> Option<&'a str> {
+    let word: String = word.chars().take(40).flat_map(char::to_lowercase).collect();
+    let distance = |choice: &str| strsim::damerau_levenshtein(&word, &choice.to_lowercase());
+    choices.iter().copied().min_by_key(|it| distance(it)).filter(|it| distance(it) <= it.len().div_ceil(3))
+}
+
 /// Advice for a word that is not one of `choices`: the nearest, or else all of them.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
     const MAX_CHOICES: usize = 40;
     const EXAMPLES: usize = 5;
-    let word: String = word.chars().take(40).flat_map(char::to_lowercase).collect();
-    let distance = |choice: &str| strsim::damerau_levenshtein(&word, &choice.to_lowercase());
-    match choices.iter().min_by_key(|choice| distance(choice)) {
-        Some(nearest) if distance(nearest) <= nearest.len().div_ceil(3) => {
-            format!("did you mean `{nearest}`?")
-        }
-        None => "there is none".into(),
+    match nearest(word, choices) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        _ if choices.is_empty() => "there is none".into(),
         _ if choices.len() > MAX_CHOICES => format!("write one such as {}", list(&choices[..EXAMPLES], "or")),
         _ => format!("write one of {}", list(choices, "or")),
     }

@@ -94,12 +94,17 @@ impl Catalog {
 
     /// `Argo CD` for `argo-cd`.
     pub(crate) fn addon_title<'a>(&'a self, name: &'a str) -> &'a str {
-        self.addon(name).map_or(name, |row| &row.title)
+        self.addon(name).map(|row| &*row.title).or_else(|| Some(&*self.chart(name)?.title)).unwrap_or(name)
     }
 
     /// The names of those that run in a cluster.
     pub(crate) fn addon_names(&self) -> Vec<&str> {
         self.tables.addons.iter().filter(|row| !row.tool).map(|row| row.name.as_str()).collect()
+    }
+
+    /// Those, and the charts. Both stand in an estate's `addons`.
+    pub(crate) fn addon_and_chart_names(&self) -> Vec<&str> {
+        self.addon_names().into_iter().chain(self.tables.charts.iter().map(|row| &*row.name)).collect()
     }
 
     /// An add-on's lines, oldest first.

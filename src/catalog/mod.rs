@@ -2,6 +2,7 @@
 
 mod addons;
 mod apis;
+mod charts;
 mod clouds;
 mod commands;
 mod freshness;
@@ -19,11 +20,13 @@ mod rows;
 mod rules;
 mod runs;
 mod sources;
+mod systems;
 mod tables;
 mod validate;
 mod windows;
 mod workloads;
 
+use std::sync::OnceLock;
 use std::thread;
 
 use chrono::NaiveDate;
@@ -31,6 +34,7 @@ use serde::Deserialize;
 
 pub use self::addons::*;
 pub use self::apis::*;
+pub use self::charts::*;
 pub use self::clouds::*;
 pub use self::commands::*;
 pub use self::freshness::*;
@@ -49,6 +53,7 @@ pub use self::rows::*;
 pub use self::rules::*;
 use self::runs::{Runs, run};
 pub use self::sources::*;
+pub use self::systems::*;
 use self::tables::Tables;
 pub use self::windows::*;
 pub use self::workloads::*;
@@ -75,6 +80,8 @@ pub struct Catalog {
     releases_by_minor: Runs<(Option<Distribution>, Minor)>,
     range_places: RangePlaces,
     gate_places: GatePlaces,
+    /// With those that are inferred. Most estates have no charts, so they are worked out on first use.
+    chart_lines: OnceLock<Vec<ChartLine>>,
 }
 
 impl Catalog {
@@ -108,7 +115,16 @@ impl Catalog {
         let (releases_by_minor, range_places) =
             (Runs::of(&tables.releases, Release::key), range_places(&tables.ranges));
         let gate_places = GatePlaces::of(tables.gates.iter().chain(&tables.risks));
-        Ok(Self { date, tables, overlay: None, row_problems: Vec::new(), releases_by_minor, range_places, gate_places })
+        Ok(Self {
+            date,
+            tables,
+            overlay: None,
+            row_problems: Vec::new(),
+            releases_by_minor,
+            range_places,
+            gate_places,
+            chart_lines: OnceLock::new(),
+        })
     }
 
     /// The day on which it was last changed. The releases in it are known up to an earlier one.

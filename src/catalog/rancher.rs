@@ -71,7 +71,7 @@ pub struct Companions {
     pub charts: Vec<u16>,
     pub terraform: Option<u16>,
     #[serde(flatten)]
-    _basis: Basis,
+    pub basis: Basis,
 }
 
 impl RancherRelease {

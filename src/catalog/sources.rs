@@ -6,7 +6,7 @@ use super::Catalog;
 use crate::finding::Confidence;
 
 /// What a row rests on.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct Basis {
     /// Keys of the `sources` table, the best first.
     pub source: Vec<String>,

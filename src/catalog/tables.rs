@@ -45,6 +45,10 @@ tables! {
     advisories: Advisory = key(&["id"]), sorted by |row| (row.severity, std::cmp::Reverse(row.published));
     api_removals: ApiRemoval = key(&["api_version", "kind"]), sorted by |row| row.removed;
     build_checks: BuildCheck = key(&["distribution"]);
+    bundled: Bundled = key(&["name"]);
+    chart_lines: ChartLine = key(&["chart", "line"]);
+    chart_releases: ChartRelease = key(&["chart", "versions"]);
+    charts: Chart = key(&["name"]);
     chart_values: ChartValues = key(&["id"]);
     cloud_minors: CloudMinor = key(&["provider", "minor"]).confirmed_by("available", "planned", None),
         sorted by |row| (row.provider, row.minor);
@@ -54,6 +58,7 @@ tables! {
     dead_ends: DeadEnd = key(&["distribution", "kubernetes"]).with_optional_key();
     distribution_ends: DistributionEnd = key(&["distribution", "windows"]);
     distribution_lines: DistributionLine = key(&["distribution", "minor"]);
+    docker_lists: DockerList = key(&["rancher", "kubernetes"]);
     etcd_stops: EtcdStop = key(&["before"]);
     feeds: Feed = key(&["name"]).unsourced();
     gates: Gate = key(&["id"]);
@@ -79,6 +84,10 @@ tables! {
     rules: RuleSource = key(&["id"]);
     scheduling: Scheduling = key(&["need"]);
     skews: Skew = key(&["distributions", "kubernetes"]).layered();
+    system_limits: SystemLimit = key(&["id"]);
+    system_lines: SystemLine = key(&["system", "line"]), sorted by |row| (&row.system, row.line.order);
+    system_listings: SystemListing = key(&["rancher", "distributions"]);
+    systems: System = key(&["name"]).unsourced();
     windows_images: WindowsImage = key(&["host", "image"]);
     windows_releases: WindowsServer = key(&["release"]), sorted by |row| (row.released, row.build);
     windows_support: WindowsSupport = key(&["distribution", "windows", "rancher", "cni"]);

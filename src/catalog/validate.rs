@@ -43,6 +43,8 @@ impl Catalog {
         self.check_distributions(&mut problems);
         self.check_windows(&mut problems);
         self.check_beside_kubernetes(&mut problems);
+        self.check_systems(&mut problems);
+        self.check_charts(&mut problems);
         self.check_rules(&mut problems);
         for (key, source) in &self.tables.sources {
             problems.require(source.has_address(), key, "its address cannot be opened");
@@ -60,14 +62,79 @@ impl Catalog {
         let tags = tables.windows_releases.iter().map(|row| row.image_tags.first());
         let ids = self.gates().map(|row| Some(&row.id));
         let flags = tables.removed_flags.iter().flat_map(|row| [Some(&row.component), Some(&row.name)]);
-        for word in of_addons.chain(of_lines).chain(of_windows).chain(tags).chain(ids).chain(flags).flatten() {
+        let of_charts = tables.charts.iter().flat_map(|row| {
+            [
+                Some(&row.name),
+                row.chart.as_ref(),
+                row.crd_chart.as_ref(),
+                row.repository.as_ref(),
+                row.namespace.as_ref(),
+            ]
+        });
+        let of_systems =
+            tables.systems.iter().map(|row| &row.name).chain(tables.system_limits.iter().map(|row| &row.id));
+        for word in of_addons
+            .chain(of_lines)
+            .chain(of_windows)
+            .chain(tags)
+            .chain(ids)
+            .chain(flags)
+            .chain(of_charts)
+            .chain(of_systems.map(Some))
+            .flatten()
+        {
             let is_plain = word.starts_with(char::is_alphanumeric)
                 && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_./:".contains(it));
             problems.require(is_plain, word, "it may hold only letters, digits and -_./:");
         }
-        for title in tables.addons.iter().map(|row| &row.title) {
+        let titles = tables.charts.iter().map(|row| &row.title).chain(tables.systems.iter().map(|row| &row.title));
+        for title in tables.addons.iter().map(|row| &row.title).chain(titles) {
             let is_plain = title.chars().all(|it| it.is_alphanumeric() || " -.".contains(it));
             problems.require(is_plain, title, "it may hold only letters, digits, spaces and -.");
+        }
+    }
+
+    fn check_systems(&self, problems: &mut Problems) {
+        let tables = &self.tables;
+        for row in &tables.system_lines {
+            let name = &format!("{} {}", row.system, row.line);
+            problems.dates(name, &[row.released, row.eol, row.extended_end]);
+            problems.require(self.system(&row.system).is_some(), name, "it is not in `systems`");
+            problems.require(row.to.iter().all(|to| to.order > row.line.order), name, "`to` has to be later");
+            row.how.iter().for_each(|how| problems.template(name, &format!("systems/{how}.md")));
+        }
+        for row in &tables.system_limits {
+            problems.spans(&row.id, row.affects.iter().map(Some));
+            row.lighter.iter().for_each(|how| problems.template(&row.id, &format!("systems/{how}.md")));
+            for name in row.systems.iter().chain(&row.except).chain(&row.lighter_for) {
+                let is_known = tables.system_lines.iter().any(|line| self.is_among(line, std::slice::from_ref(name)));
+                problems.require(is_known, &row.id, format_args!("there is no line {name}"));
+            }
+        }
+        for name in tables.system_listings.iter().flat_map(|row| row.systems.iter().chain(&row.imported_only)) {
+            problems.require(
+                self.read_system(name).is_some_and(|it| it.line.is_some()),
+                name,
+                "it is not a known line",
+            );
+        }
+    }
+
+    fn check_charts(&self, problems: &mut Problems) {
+        for row in &self.tables.chart_lines {
+            let name = &format!("{} {}", row.chart, row.line);
+            problems.spans(name, [row.rancher.as_ref(), row.kubernetes.as_ref(), row.app.as_ref()]);
+            let is_placed = self.chart(&row.chart).map(|chart| chart.is_ranchers() == row.rancher.is_some());
+            problems.require(is_placed.is_some(), name, "it is not in `charts`");
+            problems.require(
+                is_placed != Some(false),
+                name,
+                "a line has `rancher` if, and only if, its chart is Rancher's",
+            );
+        }
+        for row in &self.tables.charts {
+            let has_successor = row.successor.as_ref().is_none_or(|name| self.chart(name).is_some());
+            problems.require(has_successor, &row.name, "its successor is not known");
         }
     }
 

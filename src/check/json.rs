@@ -91,7 +91,8 @@ fn step(entry: &RawValue, catalog: &Catalog) -> Result<ParsedStep, InputError> {
         }
         _ => match ClusterChange::PLAIN.into_iter().find(|it| it.action() == action) {
             Some(change) => Change::Cluster(change),
-            None => Change::Component { action, name: addon_name(&addon.unwrap_or_default())?, to: version()? },
+            None if action == Action::UpgradeNodeOs => super::resolve::system(catalog, &to)?,
+            None => super::resolve::addon(catalog, addon_name(&addon.unwrap_or_default())?, &to)?,
         },
     };
     let side = rancher.map(|word| choose("rancher value", &word)).transpose()?.unwrap_or_default();

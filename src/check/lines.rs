@@ -2,8 +2,7 @@
 
 use strum::EnumString;
 
-use super::{Order, ParsedChange, ParsedStep};
-use crate::action::Action;
+use super::{Order, ParsedChange, ParsedStep, resolve};
 use crate::catalog::Catalog;
 use crate::estate::{Side, addon_name, rancher_version};
 use crate::finding::Rule;
@@ -26,6 +25,7 @@ enum Verb {
     #[strum(serialize = "addon", serialize = "add-on")]
     Addon,
     Nodes,
+    Os,
     Windows,
     Detach,
     Register,
@@ -42,6 +42,7 @@ impl Verb {
             Self::Migrate => "migrate shop 1.26",
             Self::Addon => "addon shop longhorn 1.5",
             Self::Nodes => "nodes shop",
+            Self::Os => "os shop rhel 9",
             Self::Windows => "windows shop 2022",
             Self::Detach => "detach shop",
             Self::Register => "register shop",
@@ -109,7 +110,7 @@ fn step(words: &[&str], catalog: &Catalog) -> Result<(Option<String>, Option<Sid
     let (verb, rest) = words[0].parse().map_or((Verb::Cluster, words), |verb| (verb, &words[1..]));
     let mut rest = rest.to_vec();
     // A cluster's name may look like padding. `resolve::cluster_name` tells the two apart, using the estate.
-    if !matches!(verb, Verb::Cluster | Verb::Migrate)
+    if !matches!(verb, Verb::Cluster | Verb::Migrate | Verb::Os)
         && let Some(last) = rest.pop()
     {
         let repeats_verb = |word: &str| matches!(verb, Verb::Rancher) && word.eq_ignore_ascii_case("rancher");
@@ -133,8 +134,12 @@ fn step(words: &[&str], catalog: &Catalog) -> Result<(Option<String>, Option<Sid
         }
         (Verb::Migrate, name @ [_, ..]) => cluster(name, ParsedChange::Migrate(None)),
         (Verb::Addon, [name @ .., addon, version]) if !name.is_empty() => {
-            let (addon, to) = (known_addon(addon, catalog)?, version.parse()?);
-            one(name, Change::Component { action: Action::UpgradeAddon, name: addon, to })
+            one(name, resolve::addon(catalog, known_addon(addon, catalog)?, version)?)
+        }
+        (Verb::Os, rest @ [_, _, ..]) => {
+            let start = (1..rest.len()).find(|&start| catalog.read_system(&rest[start..].join(" ")).is_some());
+            let (name, system) = rest.split_at(start.unwrap_or(rest.len() - 1));
+            one(name, resolve::system(catalog, &system.join(" "))?)
         }
         (Verb::Nodes, name @ [_, ..]) => plain(name, ClusterChange::LevelNodes),
         (Verb::Windows, [name @ .., from, to]) if !name.is_empty() && is_release(from) => {
@@ -157,7 +162,7 @@ fn step(words: &[&str], catalog: &Catalog) -> Result<(Option<String>, Option<Sid
 }
 
 fn known_addon(word: &str, catalog: &Catalog) -> Result<String, InputError> {
-    let (name, names) = (addon_name(word)?, catalog.addon_names());
+    let (name, names) = (addon_name(word)?, catalog.addon_and_chart_names());
     if names.contains(&&*name) { Ok(name) } else { Err(InputError::unknown("add-on", word, &names)) }
 }
 

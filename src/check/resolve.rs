@@ -7,11 +7,15 @@ use itertools::Itertools;
 
 use super::lines::{is_padding, words};
 use super::{ParsedChange, ParsedStep};
+use crate::action::Action;
+use crate::catalog::Catalog;
 use crate::estate::{Estate, Side, Targets};
 use crate::finding::Severity;
 use crate::io::InputError;
 use crate::plan::{Change, EstateState, Operation, TaskCause, Verifier};
+use crate::rules::components::{self, Component, Kind};
 use crate::rules::{ClusterChange, ClusterState, RancherRules, Role, Weight};
+use crate::text::quoted;
 use crate::version::{Distribution, Version};
 
 /// Why a step is not replayed.
@@ -95,7 +99,7 @@ pub fn replay(verifier: &mut Verifier, written: &ParsedStep, id: usize) -> Resul
                 && exact(version.as_ref(), new.clone()).minor() != state.minor()
             {
                 let named = verifier.estate.clusters.iter_mut().filter(|it| Some(it.name()) == name);
-                named.for_each(|it| it.components.clear());
+                named.for_each(|it| it.components.retain(|it| it.kind() == Kind::System));
             }
             changes.into_iter().map(Change::Cluster).collect()
         }
@@ -168,4 +172,20 @@ fn migration(rules: &RancherRules, state: &ClusterState, version: Option<&Versio
         next = state.next_migration_change();
     }
     changes
+}
+
+/// A step to a version of an add-on or a chart.
+pub fn addon(catalog: &Catalog, name: String, version: &str) -> Result<Change, InputError> {
+    match components::named(catalog, &name, version).filter(|it| it.kind() == Kind::Chart) {
+        Some(chart) => Ok(chart.into()),
+        None => Ok(Change::Component { action: Action::UpgradeAddon, name, to: version.parse()? }),
+    }
+}
+
+/// A step to a line of an operating system.
+pub fn system(catalog: &Catalog, text: &str) -> Result<Change, InputError> {
+    let error = || {
+        InputError::new(format!("the catalog has no system {}", quoted(text))).help("see `ranchpath matrix systems`")
+    };
+    Ok(Change::from(catalog.read_system(text).and_then(|it| it.line).ok_or_else(error)? as &dyn Component))
 }

@@ -62,7 +62,7 @@ Examples:
   ranchpath data update --kdm release-v2.14/data.json --helm index.yaml --endoflife products/
   ranchpath data update --kdm https://mirror.example/kontainer-driver-metadata --dry-run")]
 struct Update {
-    /// Rancher's Kontainer Driver Metadata; it repeats, as the next two do
+    /// Rancher's Kontainer Driver Metadata; it repeats, as the next three do
     #[arg(long, value_name = "SOURCE")]
     kdm: Vec<String>,
     /// The index of Rancher's Helm repository
@@ -71,6 +71,9 @@ struct Update {
     /// The products of endoflife.date
     #[arg(long, value_name = "SOURCE")]
     endoflife: Vec<String>,
+    /// The index of Rancher's own charts
+    #[arg(long, value_name = "SOURCE")]
+    charts: Vec<String>,
     /// Show what is new, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -101,12 +104,12 @@ pub fn run(Arguments { command, as_of, output }: &Arguments, folders: &Folders) 
 
 impl Update {
     fn origins(&self) -> Origins {
-        let [kdm, helm_index, endoflife] = [&self.kdm, &self.helm, &self.endoflife]
+        let [kdm, helm_index, endoflife, charts] = [&self.kdm, &self.helm, &self.endoflife, &self.charts]
             .map(|all| all.iter().map(|it| Origin::from(it.as_str())).collect::<Vec<_>>());
-        if kdm.is_empty() && helm_index.is_empty() && endoflife.is_empty() {
+        if kdm.is_empty() && helm_index.is_empty() && endoflife.is_empty() && charts.is_empty() {
             Origins::public()
         } else {
-            Origins { helm_index, endoflife, kdm }
+            Origins { helm_index, endoflife, kdm, charts }
         }
     }
 

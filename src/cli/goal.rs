@@ -30,6 +30,9 @@ pub struct GoalFlags {
     /// A line for an add-on to reach, as in longhorn=1.6; it repeats
     #[arg(long, value_name = "NAME=LINE")]
     to_addon: Vec<String>,
+    /// A line for the nodes' operating system to reach, as in rhel=9; it repeats
+    #[arg(long, value_name = "NAME=LINE")]
+    to_os: Vec<String>,
     /// How many days the goal `supported` looks ahead [default: 90]
     #[arg(long, value_name = "DAYS")]
     within: Option<String>,
@@ -52,6 +55,7 @@ impl GoalFlags {
             (Key::TO_WINDOWS, self.to_windows.as_slice()),
             (Key::TO_HARVESTER, self.to_harvester.as_slice()),
             (Key::TO_ADDON, &self.to_addon),
+            (Key::TO_OS, &self.to_os),
         ] {
             // An unset shell variable must not turn a modest goal into `latest`.
             if values.iter().any(|text| text.trim().is_empty()) {

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
-use super::access::argument;
-use super::fields::{Flattened, Shape, Table, fact, optional, required, table, value, values, word_enums};
+use super::fields::{Flattened, Shape, Table, fact, optional, required, table, values, word_enums};
 use super::{
-    CloudProvider, ClusterAccess, Cni, Datastore, Environment, FieldError, Ingress, Key, Names, Node, Profile,
-    RawFields, RawValue, Route, Side, UNKNOWN, UpgradeWith,
+    Addon, CloudProvider, ClusterAccess, Cni, Datastore, Environment, FieldError, Ingress, InstalledFrom, Key, Names,
+    Node, Profile, RawFields, RawValue, Route, Side, SystemNames, UNKNOWN, UpgradeWith,
 };
 use crate::catalog::Catalog;
 use crate::io::InputError;
@@ -34,6 +33,11 @@ table! {
         /// The releases of its Windows nodes, or `None` if unknown.
         #[serde(serialize_with = "or_unknown")]
         windows: Option<Vec<WindowsRelease>> = fact().by_default(|| Some(Vec::new())), WINDOWS;
+        /// The operating systems of its Linux nodes, such as `rhel 8.8`. Those that its nodes report add to them.
+        #[serde(skip_serializing_if = "SystemNames::is_empty")]
+        node_os: SystemNames = optional(), NODE_OS;
+        /// How RKE2 was installed. If that is not stated, it is what RKE2's script does on the nodes' system.
+        installed_from?: InstalledFrom = fact();
         /// A minor that it may not pass.
         hold?: Minor = optional(), HOLD;
         /// Where it keeps its state. If that is not stated, etcd is assumed.
@@ -100,21 +104,6 @@ word_enums! {
 }
 
 table! {
-    /// An add-on that is installed in a cluster.
-    #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-    #[non_exhaustive]
-    pub struct Addon {
-        /// That of the application, and not of its chart, or `None` if unknown.
-        #[serde(serialize_with = "or_unknown")]
-        version: Option<Version> = required("1.5.1").or_unknown();
-        /// The name of its Helm release.
-        release?: String = argument();
-        /// The namespace of that release.
-        namespace?: String = argument();
-    }
-}
-
-table! {
     /// The RKE2 cluster of a migration in progress.
     #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
     #[non_exhaustive]
@@ -139,22 +128,6 @@ word_enums! {
         Moved,
         /// Only the old cluster's retirement is left.
         Validated,
-    }
-}
-
-value!(
-    BTreeMap<String, Addon>,
-    Shape::Pairs(&Shape::Versioned(Addon::fields)),
-    |_, raw| values::pairs(raw, "longhorn=1.5.3", values::addon_name, Addon::at),
-    |addons| {
-        let version = |addon: &Addon| addon.version.as_ref().map_or(UNKNOWN.into(), Version::to_string);
-        RawValue::pairs(addons.iter().map(|(name, addon)| (name, version(addon))))
-    }
-);
-
-impl Addon {
-    pub(super) fn at(version: &str) -> Result<Self, InputError> {
-        Self::read(&RawFields::default().with(Key::VERSION, Some(version))).map_err(|it| it.error)
     }
 }
 
@@ -209,7 +182,9 @@ impl Cluster {
         self.nodes.clone_from(&old.nodes);
         self.successor = old.successor.clone().filter(|_| self.distribution == Some(Distribution::Rke1));
         for (addon, old) in self.addons.iter_mut().filter_map(|(name, addon)| Some((addon, old.addons.get(name)?))) {
-            *addon = Addon { version: addon.version.take(), ..old.clone() };
+            let kubernetes = old.kubernetes.clone().filter(|_| addon.version == old.version);
+            *addon =
+                Addon { version: addon.version.take(), upstream: addon.upstream.take(), kubernetes, ..old.clone() };
         }
     }
 

@@ -13,6 +13,16 @@ word_enums! {
         External,
     }
 
+    /// How RKE2 was installed on the nodes.
+    pub enum InstalledFrom {
+        /// RPM packages.
+        #[strum(to_string = "rpm", serialize = "rpms", serialize = "packages")]
+        Rpm,
+        /// The tarball.
+        #[strum(to_string = "tarball", serialize = "tar")]
+        Tarball,
+    }
+
     /// The tool that upgrades a cluster.
     pub enum UpgradeWith {
         /// Rancher's UI or API.

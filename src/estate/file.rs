@@ -144,7 +144,7 @@ impl Reader<'_> {
         for (word, item) in table.iter() {
             let here = |error| self.at(item.span(), error);
             let addon = match item.as_table_like() {
-                Some(fields) => self.read(fields, item.span(), Addon::read)?,
+                Some(fields) => self.read(fields, item.span(), Addon::of)?,
                 None => Addon::at(&self.one_value(word, item)?).map_err(here)?,
             };
             if addons.insert(addon_name(word).map_err(here)?, addon).is_some() {

@@ -52,6 +52,9 @@ table! {
         /// A line for each named add-on, in every cluster that has it.
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         addons as "to_addon": BTreeMap<String, Minor> = optional(), TO_ADDON;
+        /// A line for each named operating system, on every node that runs it.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        systems as "to_os": BTreeMap<String, String> = optional(), TO_OS;
     }
 }
 
@@ -121,8 +124,14 @@ impl Table for Option<Goal> {
 }
 
 impl Targets {
-    pub(crate) const NONE: &Self =
-        &Self { rancher: None, kubernetes: None, windows: None, harvester: None, addons: BTreeMap::new() };
+    pub(crate) const NONE: &Self = &Self {
+        rancher: None,
+        kubernetes: None,
+        windows: None,
+        harvester: None,
+        addons: BTreeMap::new(),
+        systems: BTreeMap::new(),
+    };
 }
 
 impl fmt::Display for Goal {
@@ -131,7 +140,7 @@ impl fmt::Display for Goal {
             Self::Latest => f.write_str("latest"),
             Self::Supported { within } => write!(f, "in support for {}", count((*within).into(), "day")),
             Self::LeaveRke1 => f.write_str("leave RKE1"),
-            Self::Versions(Targets { rancher, kubernetes, windows, harvester, addons }) => {
+            Self::Versions(Targets { rancher, kubernetes, windows, harvester, addons, systems }) => {
                 let named = [
                     rancher.as_ref().map(|version| format!("Rancher {version}")),
                     kubernetes.map(|minor| format!("Kubernetes {minor}")),
@@ -139,7 +148,8 @@ impl fmt::Display for Goal {
                     harvester.as_ref().map(|version| format!("Harvester {version}")),
                 ];
                 let addons = addons.iter().map(|(name, line)| format!("{name} {line}"));
-                f.write_str(&list(named.into_iter().flatten().chain(addons), "and"))
+                let systems = systems.iter().map(|(name, line)| format!("{name} {line}"));
+                f.write_str(&list(named.into_iter().flatten().chain(addons).chain(systems), "and"))
             }
         }
     }

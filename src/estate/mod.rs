@@ -1,6 +1,7 @@
 //! The user's Rancher and clusters.
 
 mod access;
+mod addon;
 mod cluster;
 mod cluster_set;
 mod edit;
@@ -12,6 +13,7 @@ mod names;
 mod node;
 mod pace;
 mod spec;
+mod systems;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -20,10 +22,11 @@ use serde::Serialize;
 use strum::{Display, EnumString, VariantNames};
 
 pub use self::access::{ClusterAccess, RancherAccess};
-pub use self::cluster::{Addon, Cluster, Managed, MigrationStage, Successor};
+pub use self::addon::Addon;
+pub use self::cluster::{Cluster, Managed, MigrationStage, Successor};
 pub(crate) use self::cluster_set::{ClusterSet, MAX_CLUSTERS, MAX_NODES};
 pub(crate) use self::edit::{Comment, Edit, Owner};
-pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, Profile, UpgradeWith};
+pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, InstalledFrom, Profile, UpgradeWith};
 pub(crate) use self::fields::values::{
     addon_name, kubernetes_minor, name as valid_name, plausible_minor, rancher_version, yes_or_no,
 };
@@ -34,6 +37,7 @@ pub use self::goal::{Goal, Route, Targets};
 pub use self::names::Names;
 pub use self::node::{Node, NodeOs, NodeRole, Promotion};
 pub use self::pace::Pace;
+pub use self::systems::SystemNames;
 use crate::catalog::{Catalog, Edition, Product};
 use crate::io::{InputError, files};
 use crate::version::{Minor, Version};

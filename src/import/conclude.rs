@@ -253,7 +253,10 @@ fn addons(seen: &mut Observation, old: Option<&Cluster>) -> BTreeMap<String, Add
     for (name, new) in std::mem::take(&mut seen.addons) {
         let own = addons.entry(name).or_default();
         let new = Addon::read(&(&new).into()).unwrap_or(Addon { version: new.version, ..Addon::default() });
-        own.version = new.version.or(own.version.take());
+        if new.version.is_some() {
+            let kept = own.kubernetes.take().filter(|_| own.version == new.version);
+            (own.version, own.upstream, own.kubernetes) = (new.version, new.upstream, new.kubernetes.or(kept));
+        }
         own.release = new.release.or(own.release.take());
         own.namespace = new.namespace.or(own.namespace.take());
     }

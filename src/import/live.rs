@@ -115,6 +115,7 @@ impl ContextReader<'_> {
         own.extend(self.get(&["nodes"]).unwrap_or_default());
         own.extend(self.get(&["podsecuritypolicies.policy"]).unwrap_or_default());
         let volumes = self.get_if_allowed(&["persistentvolumes"]);
+        own.extend(self.get_if_allowed(&["apps.catalog.cattle.io", "-A"]).unwrap_or_default());
         if live.uses_helm {
             let mut helm = Command::new(HELM);
             helm.arg(format!("--kube-context={}", self.context));

@@ -21,6 +21,7 @@ pub enum Source {
     Releases,
     Policies,
     Volumes,
+    Apps,
     Setting,
     RkeConfig,
 }
@@ -169,7 +170,12 @@ impl Observation {
         self.planned_nodes.extend(other.planned_nodes);
         self.lacks_nodes |= other.lacks_nodes;
         self.has_windows |= other.has_windows;
-        self.addons.extend(other.addons);
+        for (name, mut addon) in other.addons {
+            // Only an App has the chart's range, and `helm list` may come after it.
+            let same = self.addons.get(&name).filter(|own| own.version == addon.version);
+            addon.kubernetes = addon.kubernetes.or_else(|| same?.kubernetes.clone());
+            self.addons.insert(name, addon);
+        }
         other.node_flags.into_iter().for_each(|flags| self.node_flags.get_or_insert_default().merge(flags));
         self.lacks_node_flags |= other.lacks_node_flags;
         other.configured_flags.into_iter().for_each(|flags| self.configured_flags.get_or_insert_default().merge(flags));

@@ -54,7 +54,7 @@ impl<'a> Period<'a> {
         whole.into_iter().chain([own]).chain(of_windows).collect()
     }
 
-    /// The same, with those of its successor and its add-ons.
+    /// The same, with those of its successor, its nodes' systems and its add-ons.
     fn of_cluster(catalog: &'a Catalog, cluster: &Cluster) -> Vec<Self> {
         let (minor, windows) =
             (cluster.version.as_ref().map(Version::minor), cluster.all_windows().unwrap_or_default());
@@ -62,7 +62,12 @@ impl<'a> Period<'a> {
         if let Some(Successor { version, windows, .. }) = &cluster.successor {
             periods.extend(Self::in_cluster(catalog, Some(Distribution::Rke2), Some(version.minor()), windows));
         }
-        periods.extend(cluster.addons.iter().map(|(name, addon)| match &addon.version {
+        periods.extend(cluster.systems(catalog).into_iter().filter_map(|it| Self::system(catalog, it.line?)));
+        // A chart has no end of life of its own.
+        let is_addon =
+            |name| catalog.addon(name).is_some() || catalog.chart(name).is_none() && !catalog.is_bundled(name);
+        let addons = cluster.addons.iter().filter(|(name, _)| is_addon(name));
+        periods.extend(addons.map(|(name, addon)| match addon.application() {
             Some(version) => Self::addon(catalog, name, version.minor()),
             None => Self::unknown(format!("{}, version unknown", catalog.addon_title(name))),
         }));

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 
 use super::{Deadline, DeadlineKind};
-use crate::catalog::{Catalog, CloudPrice, Lifetime};
+use crate::catalog::{Catalog, CloudPrice, Lifetime, SystemLine};
 use crate::date::Date;
 use crate::version::{Distribution, Minor, WindowsRelease};
 
@@ -105,6 +105,12 @@ impl<'a> Period<'a> {
             row.and_then(|it| it.released),
             end.unwrap_or(Lifetime::Between(None, None)),
         )
+    }
+
+    /// That of a line of the nodes' system, if its end is known.
+    pub fn system(catalog: &'a Catalog, row: &'a SystemLine) -> Option<Self> {
+        let period = Self::new(catalog.release_of(row).to_string(), row.released, row.lifetime());
+        row.eol.map(|_| period.with(DeadlineKind::OptionalSupportEnds, row.extended_end))
     }
 
     /// The time that all of `each` are in standard support, if there is any.

@@ -49,7 +49,7 @@ fn cell<'a>(view: View<'a, '_>, row: &'a AddonLine, minor: Minor) -> Cell<'a> {
     let (mark, verdict) = match &row.kubernetes {
         _ if !row.installs_on(minor) => (Mark::Refused, "will not install on"),
         Some(span) if !span.has_minor(minor) => (Mark::Unsupported, "does not support"),
-        Some(_) if row.suits(view.catalog, minor) => (Mark::Supported, "supports"),
+        Some(_) if row.suits(view.catalog, &minor.into()) => (Mark::Supported, "supports"),
         _ => (Mark::Unknown, "is not known to support"),
     };
     let mut details =
@@ -60,7 +60,7 @@ fn cell<'a>(view: View<'a, '_>, row: &'a AddonLine, minor: Minor) -> Cell<'a> {
         details.push(format!("Its chart is {chart}, and its image {image}."));
     }
     details.extend([view.dated("Released", row.released), view.dated("End of life", row.eol)]);
-    let line = |cluster: &Cluster| cluster.addons.get(&row.addon)?.version.as_ref().map(Version::minor);
+    let line = |cluster: &Cluster| cluster.addons.get(&row.addon)?.application().map(Version::minor);
     let clusters = view.clusters(|it| it.minor() == Some(minor) && line(it) == Some(row.line));
     Cell::explained(&row.basis, details).with_mark(mark).with_clusters(clusters)
 }

@@ -2,6 +2,7 @@
 
 mod addons;
 mod apis;
+mod charts;
 mod clouds;
 mod grid;
 mod harvester;
@@ -13,6 +14,7 @@ mod releases;
 mod risks;
 mod rules;
 mod scheduling;
+mod systems;
 mod windows;
 
 use chrono::NaiveDate;
@@ -53,6 +55,8 @@ pub fn all() -> Vec<Matrix> {
         clouds::matrices(),
         lifecycles::matrices(),
         addons::matrices(),
+        charts::matrices(),
+        systems::matrices(),
         harvester::matrices(),
         apis::matrices(),
         risks::matrices(),

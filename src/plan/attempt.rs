@@ -64,11 +64,13 @@ impl<'a> Request<'a> {
         let mut outcome = verify(verifier, &mut steps, resolved);
         let errors = outcome.findings.iter().filter(|it| it.severity == Severity::Error);
         if let Some((id, broken)) = errors.filter_map(|it| Some((it.step?, it.clone()))).min_by_key(|(id, _)| *id) {
-            if !catalog.raised_rules().iter().any(|&rule| broken.is(rule)) {
+            if !catalog.raised_rules().iter().chain(&[Rule::NodeSystemLimit]).any(|&rule| broken.is(rule)) {
                 return Err(PlanError::Unsound(format!("step {id}: {}", broken.text)));
             }
-            // The search found no path round advice that an overlay enforces, so the plan ends before that step.
-            let text = format!("An overlay forbids the next step: {}. {}", steps[id - 1].text, broken.text);
+            // The search found no path round advice that an overlay enforces, or round a limit that no line of a system
+            // meets, so the plan ends before that step.
+            let who = if broken.is(Rule::NodeSystemLimit) { "The nodes' system" } else { "An overlay" };
+            let text = format!("{who} forbids the next step: {}. {}", steps[id - 1].text, broken.text);
             steps.truncate(id - 1);
             while steps.pop_if(|step| step.cause().is_some() && !step.follows).is_some() {}
             partial.overlaps.retain(|it| {

@@ -62,6 +62,11 @@ impl Change {
         if let Self::Component { name, .. } = self { Some(name) } else { None }
     }
 
+    /// The add-on or chart that it upgrades.
+    pub fn addon(&self) -> Option<&String> {
+        self.component().filter(|_| self.action() == Action::UpgradeAddon)
+    }
+
     /// The Windows releases of the cluster that it builds.
     pub fn windows(&self) -> &[WindowsRelease] {
         if let Self::Cluster(ClusterChange::Provision { windows, .. }) = self { windows } else { &[] }

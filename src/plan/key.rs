@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::action::Action;
 use crate::catalog::Catalog;
+use crate::estate::Cluster;
 use crate::finding::Rule;
+use crate::rules::components::{Component, Kind};
 use crate::version::{Version, WindowsRelease};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -48,6 +50,9 @@ pub enum Endpoint {
     Version(Version),
     #[strum(to_string = "{0}")]
     Windows(WindowsRelease),
+    /// A line of a chart, or a system with its line.
+    #[strum(to_string = "{0}")]
+    Named(String),
     None,
     Unknown,
 }
@@ -59,6 +64,16 @@ impl From<Option<&Version>> for Endpoint {
 }
 
 impl Endpoint {
+    /// A component's line, or the exact version that `cluster` states of it.
+    pub fn of(catalog: &Catalog, component: &dyn Component, cluster: Option<&Cluster>) -> Self {
+        let version = component.version_in(catalog, cluster);
+        match component.kind() {
+            Kind::Addon => version.parse().map_or(Self::Unknown, Self::Version),
+            Kind::Chart => Self::Named(version),
+            Kind::System => Self::Named(format!("{} {version}", component.name()).to_lowercase().replace(' ', "-")),
+        }
+    }
+
     pub fn version(&self) -> Option<&Version> {
         if let Self::Version(version) = self { Some(version) } else { None }
     }

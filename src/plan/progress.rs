@@ -6,6 +6,7 @@ use super::gates::follow_ups;
 use super::{EstateState, Owner, Plan, Start, Step, StepKey};
 use crate::catalog::Catalog;
 use crate::estate::{Cluster, ClusterAccess, Estate, Managed, Rancher, RancherAccess, Side, UpgradeWith};
+use crate::rules::components::Kind;
 use crate::rules::{ClusterState, Component, Role};
 use crate::version::Version;
 
@@ -32,9 +33,12 @@ pub fn after<'p>(catalog: &Catalog, plan: &'p Plan, steps: impl IntoIterator<Ite
             rancher.access.context = None;
         }
         write_state(cluster, &before.state, &after.state);
-        let upgraded =
-            after.components.iter().filter(|it| before.component(it.name()).map(Component::line) != Some(it.line()));
-        upgraded.for_each(|component| component.record(cluster));
+        let is_rebuilt = before.state.distribution != after.state.distribution;
+        let is_new = |it: &&&dyn Component| {
+            before.component(it.name()).map(Component::line) != Some(it.line())
+                || is_rebuilt && it.kind() == Kind::System
+        };
+        after.components.iter().filter(is_new).for_each(|component| component.record(catalog, cluster));
     }
     if end.is_old_retired {
         retire_rancher(&mut estate, &start);
@@ -91,7 +95,7 @@ fn write_state(cluster: &mut Cluster, before: &ClusterState, after: &ClusterStat
         cluster.access = ClusterAccess { context, id, ..Default::default() };
         (cluster.distribution, cluster.windows) = (Some(after.distribution), Some(after.windows.clone()));
         (cluster.cni, cluster.datastore, cluster.overlap, cluster.nodes) = Default::default();
-        (cluster.profile, cluster.flags, cluster.volumes) = Default::default();
+        (cluster.profile, cluster.flags, cluster.volumes, cluster.node_os) = Default::default();
         cluster.upgrade_with.take_if(|method| *method == UpgradeWith::Rke);
     } else if before.side != after.side {
         cluster.access.id = cluster.access.new_id.take_if(|_| after.side == Side::New);

@@ -7,10 +7,13 @@ use serde::Serialize;
 use super::draft::{DraftStep, Task};
 use super::{Change, Endpoint, EstateState, Operation, PlannedCluster, StepKey, TaskCause};
 use crate::action::Action;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Chart};
 use crate::estate::Side;
-use crate::finding::{Reason, Risk};
-use crate::rules::ClusterChange;
+use crate::finding::{Reason, Risk, Rule};
+use crate::rules::components::systems::limit_on_successor;
+use crate::rules::components::{Component, Kind};
+use crate::rules::{ClusterChange, ClusterState, RancherRules};
+use crate::text::list;
 use crate::version::{Minor, Version, WindowsRelease};
 
 /// One thing to do, to Rancher or to one cluster.
@@ -49,6 +52,9 @@ pub struct Step {
     /// The Windows releases of the cluster that it builds.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub windows: Vec<WindowsRelease>,
+    /// The operating systems to build that cluster's Linux nodes on, such as `rhel-9`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub node_os: Vec<String>,
     /// The nodes that it upgrades, if not all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<String>,
@@ -82,6 +88,9 @@ pub struct Step {
     /// Whether it completes the step before it.
     #[serde(skip)]
     pub(crate) follows: bool,
+    /// Whether it upgrades one of Rancher's charts. Those of a cluster that come together are one piece of work.
+    #[serde(skip)]
+    pub(crate) is_of_chart: bool,
 }
 
 /// An API that Kubernetes has stopped serving.
@@ -130,11 +139,45 @@ impl Step {
                 Self { nodes: cluster.spec.nodes_behind().map(|node| node.name.clone()).collect(), ..step }
             }
             (Change::Component { name, .. }, Some(cluster)) => {
-                let is_final = cluster.component(name).is_some_and(|it| it.is_irreversible(catalog));
-                Self { irreversible: is_final && !cluster.is_moving_to_newer_minor(), ..step }
+                let old = cluster.component_before(catalog, name);
+                let is_final = old.is_some_and(|it| it.is_irreversible(catalog));
+                let is_of_chart = old.is_some_and(|it| it.kind() == Kind::Chart)
+                    && catalog.chart(name).is_some_and(Chart::is_ranchers);
+                Self { irreversible: is_final && !cluster.is_moving_to_newer_minor(), is_of_chart, ..step }
+            }
+            (Change::Cluster(ClusterChange::Provision { version, windows }), Some(cluster)) => {
+                let (rules, new) = (before.ranchers.of(step.side()), cluster.state.as_rke2(version, windows));
+                step.built_on(rules, &new, &cluster.successor_systems(rules, &new))
             }
             _ => step,
         }
+    }
+
+    fn built_on(self, rules: &RancherRules, new: &ClusterState, systems: &[&dyn Component]) -> Self {
+        let (catalog, Some(first)) = (rules.catalog, systems.first()) else { return self };
+        let titles = list(systems.iter().map(|it| it.in_words(catalog)), "and");
+        let why = format!(
+            "Build its Linux nodes on {titles}. Of the lines that this release runs on, that is the first to last."
+        );
+        let reason = match systems.iter().find_map(|&it| limit_on_successor(rules, it, new)) {
+            Some(limit) => catalog.reason(Rule::NodeSystemLimit, Some(&limit.basis), limit.text.clone()),
+            None => catalog.reason(Rule::NodeSystemLimit, Some(first.basis()), why),
+        };
+        Self {
+            text: format!(
+                "{}{} {titles}",
+                self.text,
+                if self.windows.is_empty() { " on" } else { ", and Linux nodes on" }
+            ),
+            node_os: systems.iter().map(|&it| Endpoint::of(catalog, it, None).to_string()).collect(),
+            reasons: self.reasons.iter().cloned().chain([reason]).collect(),
+            ..self
+        }
+    }
+
+    /// Whether it and the step before it are one piece of work.
+    pub(crate) fn goes_with(&self, previous: &Self) -> bool {
+        self.is_of_chart && previous.is_of_chart && self.cluster == previous.cluster
     }
 
     pub(super) fn of_task(task: Task) -> Self {
@@ -158,7 +201,7 @@ impl Step {
             key: key.to_string(),
             action: key.name.action,
             cluster: operation.cluster.as_deref().map(String::from),
-            addon: operation.change.component().cloned(),
+            addon: operation.change.addon().cloned(),
             rancher: Some(operation.side),
             rule: key.name.cause.as_ref().map(ToString::to_string),
             from: ends[0].to_string(),
@@ -167,6 +210,7 @@ impl Step {
             skip_if_there: false,
             check: false,
             windows: operation.change.windows().into(),
+            node_os: Vec::new(),
             nodes: Vec::new(),
             removes: Arc::default(),
             on_rancher: None,
@@ -180,6 +224,7 @@ impl Step {
             guarded: None,
             ends,
             follows: false,
+            is_of_chart: false,
         }
     }
 

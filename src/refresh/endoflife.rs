@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::fact::{Batch, Fact, Feed, MergePolicy};
 use super::fetch::{Document, Layout};
-use crate::catalog::{self, Catalog};
+use crate::catalog::{self, Catalog, System};
 use crate::finding::Confidence;
 use crate::io::{InputError, json};
 use crate::text::quoted;
@@ -97,6 +97,9 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
     for cycle in releases.iter().filter(|cycle| cycle.release_date.is_some_and(|released| released <= day)) {
         batch.facts.extend(match (name.as_str(), cycle.name.parse::<Minor>()) {
             ("windows-server", _) => cycle.of_windows(catalog),
+            _ if let Some(system) = catalog.tables.systems.iter().find(|it| it.feed.as_ref() == Some(&name)) => {
+                cycle.of_system(catalog, system)
+            }
             (_, Err(_)) => None,
             ("kubernetes", Ok(minor)) => Some(cycle.of_kubernetes(minor)),
             ("rancher", Ok(line)) => catalog.rancher_line(line).map(|_| cycle.of_rancher(line)),
@@ -155,6 +158,14 @@ impl Cycle {
             .set("mainstream_end", Some(mainstream_end))
             .set("extended_end", Some(extended_end));
         (is_newest || catalog.windows_server(&release).is_some()).then_some(fact)
+    }
+
+    /// Only the dates of known lines are read. A plan could not use a new line without its cgroup and its upgrade path.
+    fn of_system(&self, catalog: &Catalog, system: &System) -> Option<Fact> {
+        let is_line = !system.by_major || !self.name.contains('.');
+        let row = catalog.read_system(&format!("{} {}", system.name, self.name)).filter(|_| is_line)?.line?;
+        let fact = Fact::about("system_lines", &[("system", &system.name), ("line", &row.line)]);
+        Some(fact.set("released", self.release_date).set("eol", self.eol_from).set("extended_end", self.eoes_from))
     }
 
     /// A new line inherits its chart, repository and image from the line before it.

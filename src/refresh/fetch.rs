@@ -96,9 +96,24 @@ impl Fetcher<'_> {
                 } else {
                     wanted.iter().map(|name| format!("{path}/{name}")).collect()
                 };
-                urls.iter().map(|url| self.download(url).map_err(UpdateError::Network)).collect()
+                let missing =
+                    |url: &str| InputError::new("the server answered with status 404").origin(without_credentials(url));
+                let download = |url: &String| self.download(url)?.ok_or_else(|| missing(url));
+                urls.iter().map(|url| download(url).map_err(UpdateError::Network)).collect()
             }
         }
+    }
+
+    /// The documents of these names that an address has under it. One that it answers with "not found" is left out.
+    pub fn read_if_there(
+        &self,
+        origin: &Origin,
+        names: impl Iterator<Item = String>,
+    ) -> Result<Vec<Document>, UpdateError> {
+        let Origin::Address(url) = origin else { return Ok(Vec::new()) };
+        let path = url.split('?').next().unwrap_or(url).trim_end_matches('/');
+        let answers = names.map(|name| self.download(&format!("{path}/{name}")));
+        answers.filter_map(|answer| answer.map_err(UpdateError::Network).transpose()).collect()
     }
 
     fn file(&self, path: &Path) -> Result<Document, InputError> {
@@ -113,7 +128,8 @@ impl Fetcher<'_> {
         })
     }
 
-    fn download(&self, url: &str) -> Result<Document, InputError> {
+    /// `None` if the server has no such document.
+    fn download(&self, url: &str) -> Result<Option<Document>, InputError> {
         let name = without_credentials(url);
         (self.progress)(&name);
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
@@ -136,9 +152,16 @@ impl Fetcher<'_> {
             other => InputError::new(format!("cannot be reached: {other}"))
                 .help("set HTTPS_PROXY, or give a mirror or files"),
         };
-        let text =
-            agent.get(url).call().map_err(explain).and_then(|answer| decode(&name, answer.into_body().into_reader()));
-        Ok(Document { text: text.map_err(|error| error.origin(&name))?, place: name.clone(), name, is_remote: true })
+        let text = match agent.get(url).call() {
+            Err(ureq::Error::StatusCode(404)) => return Ok(None),
+            answer => answer.map_err(explain).and_then(|answer| decode(&name, answer.into_body().into_reader())),
+        };
+        Ok(Some(Document {
+            text: text.map_err(|error| error.origin(&name))?,
+            place: name.clone(),
+            name,
+            is_remote: true,
+        }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Brings the catalog up to date from its public sources, or from copies of them. Each source has a file.
 
+mod chart_index;
 mod endoflife;
 mod fact;
 mod fetch;
@@ -15,7 +16,7 @@ use self::fact::Batch;
 use self::fetch::Document;
 pub use self::fetch::{Fetcher, Origin};
 pub use self::store::{Report, Store};
-use crate::catalog::{Catalog, Product};
+use crate::catalog::{Catalog, Chart, Product};
 use crate::io::InputError;
 use crate::version::Distribution;
 
@@ -24,13 +25,14 @@ pub struct Origins {
     pub helm_index: Vec<Origin>,
     pub endoflife: Vec<Origin>,
     pub kdm: Vec<Origin>,
+    pub charts: Vec<Origin>,
 }
 
 impl Origins {
     pub fn public() -> Self {
-        let [helm_index, endoflife, kdm] =
-            [helm_index::ADDRESS, endoflife::ADDRESS, kdm::ADDRESS].map(|url| vec![url.into()]);
-        Self { helm_index, endoflife, kdm }
+        let [helm_index, endoflife, kdm, charts] =
+            [helm_index::ADDRESS, endoflife::ADDRESS, kdm::ADDRESS, Chart::RANCHERS].map(|url| vec![url.into()]);
+        Self { helm_index, endoflife, kdm, charts }
     }
 }
 
@@ -63,6 +65,11 @@ pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: Na
     }
     for origin in &origins.endoflife {
         let mut documents = fetcher.read(origin, &endoflife::LAYOUT, endoflife::PRODUCTS.map(String::from))?;
+        // A mirror that was made for the other products may lack these.
+        let systems = store.catalog().tables.systems.iter().filter_map(|row| row.feed.clone());
+        if documents.len() > 1 {
+            documents.extend(fetcher.read_if_there(origin, systems)?);
+        }
         // Kubernetes goes first, since a cloud's minor is only added if the catalog has that minor.
         documents.sort_by_key(|document| !endoflife::is_of_kubernetes(document));
         merge(store, documents, endoflife::read)?;
@@ -70,6 +77,10 @@ pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: Na
     for origin in &origins.kdm {
         let documents = fetcher.read(origin, &kdm::LAYOUT, kdm::branches(store.catalog(), today))?;
         merge(store, documents, kdm::read)?;
+    }
+    for origin in &origins.charts {
+        let documents = fetcher.read(origin, &chart_index::LAYOUT, chart_index::branches(store.catalog(), today))?;
+        merge(store, documents, chart_index::read)?;
     }
     let (branches, day_of) = (kdm::branches(store.catalog(), today), |subject: &str| *days.get(subject)?);
     let is_complete = branches.iter().all(|branch| days.contains_key(branch));

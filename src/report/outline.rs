@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::action::Action;
 use crate::check::{Check, CheckedStep};
 use crate::estate::{Side, UNKNOWN};
 use crate::finding::{Applies, Confidence, Finding, Fix, Risk, Severity, Site};
@@ -36,6 +37,28 @@ pub fn by_line(plan: &Plan) -> impl Iterator<Item = (String, &[Step])> {
 /// What to do, and whether that is sure.
 pub fn title(step: &Step) -> String {
     format!("{}{}", step.text, if step.check { ", if that applies" } else { "" })
+}
+
+/// The title of a piece of work: one step, or those of a cluster's charts under one Rancher.
+pub fn title_of_work(steps: &[Step]) -> String {
+    let name = |step: &Step| step.addon.clone().unwrap_or_default();
+    match steps {
+        [step] => title(step),
+        [first, ..] if steps.iter().all(|it| it.to == first.to) => {
+            format!("Upgrade {} to {}.x", list(steps.iter().map(name), "and"), first.to)
+        }
+        _ => format!("Upgrade {}", list(steps.iter().map(|it| format!("{} to {}.x", name(it), it.to)), "and")),
+    }
+}
+
+/// `These are steps 4 to 6, and take about 90 minutes together.`
+pub fn extent_of_work(plan: &Plan, steps: &[Step]) -> String {
+    let minutes: u32 = steps.iter().map(|step| plan.schedule.minutes_of(step)).sum();
+    format!(
+        "These are steps {} to {}, and take about {minutes} minutes together.",
+        steps[0].id,
+        steps[steps.len() - 1].id
+    )
 }
 
 /// What has to be known of a step before its reasons.
@@ -81,10 +104,12 @@ pub enum Subject<'a> {
     Rancher(Side),
     Cluster(&'a str),
     Addon(&'a str, &'a str),
+    /// The systems of a cluster's nodes.
+    Systems(&'a str),
 }
 
 pub fn changes(plan: &Plan) -> Vec<Progression<'_>> {
-    let mut ends = HashMap::default();
+    let (mut ends, mut systems) = (HashMap::default(), HashMap::default());
     for step in &plan.steps {
         let cluster = step.cluster.as_deref().unwrap_or_default();
         let distribution = step.target_version().and_then(Version::distribution).map(|it| format!("{it} "));
@@ -95,6 +120,10 @@ pub fn changes(plan: &Plan) -> Vec<Progression<'_>> {
             Change::RetireRancher => ends.insert(Subject::Rancher(Side::Old), "retired".into()),
             Change::Cluster(ClusterChange::Upgrade(_) | ClusterChange::Retire) => {
                 ends.insert(Subject::Cluster(cluster), distribution.unwrap_or_default() + &step.to)
+            }
+            Change::Component { .. } if step.action == Action::UpgradeNodeOs => {
+                systems.entry(cluster).or_insert(&step.from);
+                ends.insert(Subject::Systems(cluster), step.to.clone())
             }
             Change::Component { name, .. } => ends.insert(Subject::Addon(cluster, name), step.to.clone()),
             _ => None,
@@ -108,11 +137,11 @@ pub fn changes(plan: &Plan) -> Vec<Progression<'_>> {
         Some((subject, running.or(ends.contains_key(&subject).then(|| "none".into()))?))
     });
     let clusters = plan.start.clusters.iter().flat_map(|cluster| {
-        let addons = cluster
-            .addons
-            .iter()
-            .filter_map(|(name, it)| Some((Subject::Addon(&cluster.name, name), it.version.as_ref()?.to_string())));
-        [(Subject::Cluster(&cluster.name), cluster.running())].into_iter().chain(addons)
+        let addons = cluster.addons.iter().filter_map(|(name, it)| {
+            it.version.as_ref().map(|_| (Subject::Addon(&cluster.name, name), it.whole_version()))
+        });
+        let system = systems.get(&*cluster.name).map(|&from| (Subject::Systems(&cluster.name), from.clone()));
+        [(Subject::Cluster(&cluster.name), cluster.running())].into_iter().chain(system).chain(addons)
     });
     let starts = ranchers.into_iter().flatten().chain(clusters);
     starts.map(|(subject, from)| Progression { subject, from, to: ends.remove(&subject) }).collect()

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::remarks::{Remark, Remarks, merged};
 use super::{Layout, Page, Sources, outline};
 use crate::check::Check;
-use crate::finding::{Applies, Severity};
+use crate::finding::{Applies, Reason, Severity};
 use crate::plan::{Plan, Step};
 use crate::text::{join, list, pad, printable, wrap};
 
@@ -43,14 +43,18 @@ pub fn plan(plan: &Plan, layout: Layout) -> String {
     let id_width = plan.steps.len().to_string().len() + 2;
     for (heading, steps) in outline::by_line(plan) {
         writer.page.paragraph(heading);
-        for step in steps {
+        for work in steps.chunk_by(|previous, step| step.goes_with(previous)) {
+            let (step, indent) = (&work[0], " ".repeat(id_width + 2));
             let subject = pad(&printable(step.subject()), name_width);
             let [warnings, notes] = remarks.around(plan, step);
             let is_risky = step.risks.iter().any(|risk| risk.harm.is_serious() && !risk.has_step);
             let flag = if layout.is_brief && (is_risky || !warnings.is_empty()) { "  (!)" } else { "" };
             let date = plan.schedule.date_of(step).map(|date| format!("{date}  ")).unwrap_or_default();
-            writer.page.line(format!("{:id_width$}  {date}{subject}  {}{flag}", step.id, outline::title(step)));
-            writer.step(step, &warnings, &notes, &" ".repeat(id_width + 2));
+            writer.page.line(format!("{:id_width$}  {date}{subject}  {}{flag}", step.id, outline::title_of_work(work)));
+            match work {
+                [_] => writer.step(step, &warnings, &notes, &indent),
+                _ => writer.charts(plan, work, &remarks, &indent),
+            }
         }
     }
     writer.remarks(&notes);
@@ -154,6 +158,21 @@ impl Writer {
         }
     }
 
+    /// Their reasons differ only in the chart, so the first chart's stands for all.
+    fn charts(&mut self, plan: &Plan, work: &[Step], remarks: &Remarks, indent: &str) {
+        self.wrapped(indent, &outline::extent_of_work(plan, work));
+        if !self.layout.is_brief {
+            work.iter().flat_map(|step| remarks.around(plan, step)).flatten().for_each(|it| self.remark(&it, indent));
+            work[0].reasons.iter().take(1).for_each(|reason| self.reason(reason, indent));
+        }
+    }
+
+    fn reason(&mut self, reason: &Reason, indent: &str) {
+        let source = self.cite(Some(&reason.source));
+        let text = format!("{}{}{source}", reason.text, outline::doubt(Some(reason.confidence)));
+        self.wrapped(&format!("{indent}why: "), &text);
+    }
+
     fn step(&mut self, step: &Step, warnings: &[Remark], notes: &[Remark], indent: &str) {
         outline::cautions(step).for_each(|caution| self.wrapped(indent, &caution));
         self.nodes(&step.nodes, indent);
@@ -161,11 +180,7 @@ impl Writer {
             return;
         }
         warnings.iter().for_each(|remark| self.remark(remark, indent));
-        for reason in step.reasons.iter() {
-            let source = self.cite(Some(&reason.source));
-            let text = format!("{}{}{source}", reason.text, outline::doubt(Some(reason.confidence)));
-            self.wrapped(&format!("{indent}why: "), &text);
-        }
+        step.reasons.iter().for_each(|reason| self.reason(reason, indent));
         for (risk, text) in step.risks.iter().filter_map(|risk| Some((risk, outline::risk_in_short(risk)?))) {
             let is_repeated = risk.applies == Applies::Unknown && !self.risks.insert(risk.id.clone());
             let avoidance = risk.avoidance.as_ref().filter(|_| is_repeated && risk.harm.is_serious());

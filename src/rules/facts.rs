@@ -1,12 +1,13 @@
 //! Decides conditions, by looking up the facts that they ask about.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{ClusterState, RancherRules, Role};
-use crate::catalog::{Edition, Gate, RemovedFlag};
+use crate::catalog::{Catalog, Edition, Gate, RemovedFlag};
 use crate::conditions::{Condition, Fact, FactTest, Truth};
 use crate::estate::{
-    CloudProvider, Cluster, Cni, Datastore, Ingress, Install, Names, Node, Profile, Rancher, UpgradeWith,
+    CloudProvider, Cluster, Cni, Datastore, Ingress, Install, InstalledFrom, Names, Node, Profile, Rancher, UpgradeWith,
 };
 use crate::version::Version;
 
@@ -23,11 +24,14 @@ pub struct StatedFacts {
     pod_security_policy: Option<bool>,
     datastore: Option<Datastore>,
     profile: Option<Profile>,
+    installed_from: Option<InstalledFrom>,
+    pub knows_systems: bool,
+    knows_cgroups: bool,
     /// The search copies states often, and few have these.
-    lists: Option<std::sync::Arc<Lists>>,
+    lists: Option<Arc<Lists>>,
 }
 
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 struct Lists {
     flags: Option<Names>,
     volumes: Option<Names>,
@@ -35,7 +39,7 @@ struct Lists {
 }
 
 impl StatedFacts {
-    pub fn of(cluster: &Cluster, claims_provisioned: bool) -> Self {
+    pub fn of(catalog: &Catalog, cluster: &Cluster, claims_provisioned: bool) -> Self {
         let &Cluster { upgrade_with, airgap, cni, cloud_provider, ingress, pod_security_policy, .. } = cluster;
         let lists =
             Lists { flags: cluster.flags.clone(), volumes: cluster.volumes.clone(), answers: cluster.risks.clone() };
@@ -49,6 +53,10 @@ impl StatedFacts {
             pod_security_policy,
             datastore: cluster.datastore,
             profile: cluster.profile,
+            installed_from: cluster.installed_from,
+            knows_systems: cluster
+                .has_only_systems(catalog, |it| it.line.is_some() || catalog.system_lines(&it.system.name).is_empty()),
+            knows_cgroups: cluster.has_only_systems(catalog, |it| it.line.is_some_and(|row| row.cgroup.is_some())),
             lists: (lists != Lists::default()).then(|| lists.into()),
         }
     }
@@ -58,6 +66,11 @@ impl StatedFacts {
         let answers = self.lists.as_ref().map(|it| &it.answers).filter(|it| !it.is_empty());
         let lists = answers.map(|answers| Lists { answers: answers.clone(), ..Lists::default() }.into());
         Self { cni: None, datastore: None, profile: None, lists, ..self.clone() }
+    }
+
+    /// Takes a risk or a limit as ruled out, unless the estate answers it.
+    pub fn rule_out(&mut self, id: &str) {
+        Arc::make_mut(self.lists.get_or_insert_default()).answers.entry(id.into()).or_insert(false);
     }
 
     pub fn flags(&self) -> Option<&Names> {
@@ -89,15 +102,18 @@ impl RancherRules<'_> {
 impl Facts<'_> {
     /// Whether a gate or a risk applies. The user's own answer takes the place of its `when`.
     pub fn applies(&self, gate: &Gate) -> Truth {
-        let lists = self.state.and_then(|state| state.facts.lists.as_ref());
-        let answers = [lists.map(|it| &it.answers), self.rules.spec.as_deref().map(|it| &it.risks)];
-        let answer = answers.into_iter().flatten().find_map(|answers| answers.get(&gate.id).copied());
-        self.decide(&gate.only).min(match (answer, &gate.when) {
+        self.decide(&gate.only).min(match (self.answer(&gate.id), &gate.when) {
             (Some(answer), _) => answer.into(),
             (_, Some(condition)) => self.decide(condition),
             _ if gate.certain => Truth::Yes,
             _ => Truth::Unknown,
         })
+    }
+
+    pub fn answer(&self, id: &str) -> Option<bool> {
+        let lists = self.state.and_then(|state| state.facts.lists.as_ref());
+        let answers = [lists.map(|it| &it.answers), self.rules.spec.as_deref().map(|it| &it.risks)];
+        answers.into_iter().flatten().find_map(|answers| answers.get(id).copied())
     }
 
     pub fn decide(&self, condition: &Condition) -> Truth {
@@ -152,6 +168,9 @@ impl Facts<'_> {
             Fact::Ingress => test.holds_for(stated.ingress),
             Fact::OsImage => of_linux_nodes(|node| &node.os_image),
             Fact::Runtime => of_linux_nodes(|node| &node.runtime),
+            Fact::Rpm => (stated.installed_from != Some(InstalledFrom::Tarball)).into(),
+            Fact::KnownSystems => stated.knows_systems.into(),
+            Fact::KnownCgroups => stated.knows_cgroups.into(),
             Fact::Flag => test.holds_for_any(stated.flags().map(Names::iter)),
             Fact::Volume => {
                 test.holds_for_any(stated.lists.as_ref().and_then(|it| it.volumes.as_ref()).map(Names::iter))

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use chrono::NaiveDate;
 use foldhash::HashSet;
 
+use super::components::{Component, Host};
 use super::{ClusterChange, ClusterState, LeftOut, Objections, RancherRules, Role, Weight, unplanned};
 use crate::catalog::Catalog;
 use crate::estate::{Cluster, Estate, Install, Side, UpgradeWith};
@@ -38,6 +39,11 @@ impl<'a> RancherPair<'a> {
     /// The rules that a cluster is under.
     pub fn over(&self, state: &ClusterState) -> Cow<'_, RancherRules<'a>> {
         self.of(state.side).over(state, None)
+    }
+
+    /// What a component runs on in a cluster that is in this state.
+    pub fn host_of(&self, component: &dyn Component, cluster: &Cluster, state: &ClusterState) -> Host {
+        component.host(&self.over(state), cluster, state)
     }
 
     /// The Rancher under which a change is made.

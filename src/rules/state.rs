@@ -1,5 +1,7 @@
 //! All that the rules need to know of a cluster.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::RancherRules;
@@ -100,7 +102,7 @@ impl ClusterState {
         let state = Self {
             side: cluster.rancher,
             hold: cluster.hold,
-            facts: StatedFacts::of(cluster, claims_provisioned),
+            facts: StatedFacts::of(rules.catalog, cluster, claims_provisioned),
             ..Self::plain(distribution, version.clone(), role)
         };
         if state.is_harvester() {
@@ -190,6 +192,17 @@ impl ClusterState {
     /// The minor on which components are installed: its successor's, once it has one.
     pub fn newest_minor(&self) -> Minor {
         self.successor.as_ref().map_or(self.minor(), |successor| successor.version.minor())
+    }
+
+    /// The cluster that its workloads run on: its successor, once they have moved.
+    pub fn serving(&self) -> Cow<'_, Self> {
+        let has_moved = self.successor.as_ref().is_some_and(|it| it.stage != MigrationStage::Provisioned);
+        if has_moved { self.newest() } else { Cow::Borrowed(self) }
+    }
+
+    /// Its successor if it has one, or else itself.
+    pub fn newest(&self) -> Cow<'_, Self> {
+        self.successor_state().map_or(Cow::Borrowed(self), Cow::Owned)
     }
 
     /// The minor that its workloads run on.

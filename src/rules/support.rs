@@ -51,7 +51,7 @@ impl<'a> RancherRules<'a> {
         }
     }
 
-    fn judge_periods(
+    pub fn judge_periods(
         &self,
         periods: impl IntoIterator<Item = Period<'a>>,
         through: Option<NaiveDate>,

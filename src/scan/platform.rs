@@ -51,7 +51,7 @@ impl Platform {
     pub(super) fn of(cluster: &Cluster) -> Result<Self, InputError> {
         let unknown =
             |what| InputError::new(format!("a scan needs its {what}")).help("write it like rke2:1.30:windows=2022");
-        let addons = cluster.addons.iter().filter_map(|(name, it)| Some((name.clone(), it.version.as_ref()?.minor())));
+        let addons = cluster.addons.iter().filter_map(|(name, it)| Some((name.clone(), it.application()?.minor())));
         Ok(Self {
             distribution: cluster.distribution,
             minor: cluster.minor().ok_or_else(|| unknown("Kubernetes version"))?,

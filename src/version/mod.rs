@@ -1,6 +1,7 @@
 //! Minors, releases with vendor suffixes, and spans of both.
 
 mod distribution;
+mod line;
 mod minor;
 mod parse;
 mod span;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use crate::text::serde_as_text;
 
 pub use distribution::Distribution;
+pub use line::LineName;
 pub use minor::Minor;
 pub use span::Span;
 pub use windows::WindowsRelease;

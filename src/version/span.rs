@@ -68,6 +68,23 @@ impl Span {
             && self.last.as_ref().is_none_or(|last| minor <= last.minor())
     }
 
+    /// The minors of a chart's constraint such as `>= 1.23.0-0 < 1.29.0-0`, unless it has any other form.
+    pub fn of_constraint(text: &str) -> Option<Self> {
+        let (mut span, text) = (Self::default(), text.replace('<', ";<").replace('>', ";>"));
+        for bound in text.split(';').map(|it| it.trim_matches([' ', ','])).filter(|it| !it.is_empty()) {
+            let (sign, version) = bound.split_at(bound.find(|it: char| it.is_ascii_digit())?);
+            let version: Version = version.trim_end_matches("-0").parse().ok()?;
+            let (minor, is_first_patch) = (version.minor(), version.patch().is_none_or(|patch| patch == 0));
+            match sign.trim_end_matches([' ', 'v']) {
+                ">=" | ">" => span.first = Some(minor.into()),
+                "<" if is_first_patch => span.last = Some(Minor::new(minor.major, minor.number.checked_sub(1)?).into()),
+                "<" | "<=" => span.last = Some(minor.into()),
+                _ => return None,
+            }
+        }
+        (span != Self::default() && span.is_in_order()).then_some(span)
+    }
+
     /// The versions in both spans, if there are any.
     pub fn intersection(&self, other: &Self) -> Option<Self> {
         let first = self.first.clone().max(other.first.clone());

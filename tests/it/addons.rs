@@ -73,13 +73,18 @@ fn a_newer_successor_gets_a_line_that_suits_it_at_once() {
 
 #[test]
 fn an_addon_that_the_catalog_lacks_is_named_and_left_alone() {
-    for (addon, words) in
-        [("longhorm=1.4", "did you mean `longhorn`"), ("longhorn=103.3", "no line 103.3"), ("keda=unknown", "unknown")]
-    {
+    for (addon, words) in [
+        ("longhorm=1.4", "Perhaps it is `longhorn`"),
+        ("longhorn=103.3", "part after +up"),
+        ("longhorn=7.3", "no line 7.3"),
+        ("keda=unknown", "unknown"),
+    ] {
         let plan = plan(&format!("--cluster k3s:1.34:addons={addon}"));
         assert_eq!((plan.verdict(), plan.targets("upgrade-addon")), ("supported", vec![]));
         plan.assert_finds("warning", "not-planned", words);
     }
+    let plan = plan("--cluster k3s:1.34:addons=our-billing=1.0,our-search=2.0");
+    plan.assert_finds("note", "not-planned", "our-billing or our-search");
 }
 
 #[test]

@@ -24,7 +24,7 @@ name = 'edge'
 distribution = 'k3s'
 ";
 
-fn with_file(contents: &str) -> (User, PathBuf, TempDir) {
+pub fn with_file(contents: &str) -> (User, PathBuf, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("estate.toml");
     fs::write(&path, contents).unwrap();

@@ -198,17 +198,19 @@ fn rke1_with_windows_past_its_last_overlap_is_replaced_untouched_before_rancher_
 
 /// kubernetes/kubernetes#134298.
 #[test]
-fn cgroups_are_checked_before_1_35_unless_every_node_is_known_to_have_v2() {
-    let path = |system: &str| {
+fn cgroups_are_checked_before_1_35_unless_every_nodes_system_is_known() {
+    let is_checked = |system: &str| {
         let cluster = "name = 'a'\ndistribution = 'k3s'\nversion = 'v1.34.10+k3s1'";
-        let nodes = format!(
-            "node = [{{ name = 'one', os_image = 'Ubuntu 24.04.1 LTS' }}, {{ name = 'two', os_image = '{system}' }}]"
-        );
-        let plan = plan_of(&format!("[[cluster]]\n{cluster}\n{nodes}"), "- --to-kubernetes 1.35");
-        plan.risk("cgroup-v1").map(|(step, _)| step.to_owned())
+        let nodes = format!("node = [{{ name = 'one', os_image = 'Ubuntu 24.04.1 LTS' }}, {{ name = 'two'{system} }}]");
+        plan_of(&format!("[[cluster]]\n{cluster}\n{nodes}"), "- --to-kubernetes 1.35").risk("cgroup-v1").is_some()
     };
-    assert_eq!(path("Rocky Linux 8.10 (Green Obsidian)").unwrap(), "v1.35.7+k3s1");
-    assert_eq!(path("Rocky Linux 9.4 (Blue Onyx)"), None);
+    let systems = [
+        "",
+        ", os_image = 'SUSE Linux Micro 6.0'",
+        ", os_image = 'Talos'",
+        ", os_image = 'Rocky Linux 9.4 (Blue Onyx)'",
+    ];
+    assert_eq!(systems.map(is_checked), [true, true, true, false]);
 }
 
 /// rancher/rancher#46484.

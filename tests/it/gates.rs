@@ -69,12 +69,12 @@ fn the_cis_profile_is_changed_on_1_29() {
 }
 
 #[test]
-fn only_a_system_that_may_have_cgroup_v1_gets_that_check() {
-    let is_checked = |system: &&str| {
+fn only_a_system_with_cgroup_v1_is_changed_for_1_35() {
+    let has_step = |system: &&str| {
         let cluster = format!(
             "name = 'a', distribution = 'rke2', version = '1.34', node = [{{ name = 'n', os_image = '{system}' }}]"
         );
-        plan_of(&format!("cluster = [{{ {cluster} }}]"), "- --to-kubernetes 1.35").risk("cgroup-v1").is_some()
+        plan_of(&format!("cluster = [{{ {cluster} }}]"), "- --to-kubernetes 1.35").targets("upgrade-node-os").len() == 1
     };
     let v2 = [
         "SUSE Linux Enterprise Server 15 SP6",
@@ -89,7 +89,7 @@ fn only_a_system_that_may_have_cgroup_v1_gets_that_check() {
         "Oracle Linux Server 8.10",
         "Amazon Linux 2",
     ];
-    assert_eq!(v2.into_iter().chain(v1).filter(is_checked).collect::<Vec<_>>(), v1);
+    assert_eq!(v2.into_iter().chain(v1).filter(has_step).collect::<Vec<_>>(), v1);
 }
 
 /// The majors are those of rancher/charts.

@@ -57,10 +57,26 @@ fn tour() -> Vec<(String, &'static str)> {
         cluster("rke1", "1.28", ""),
         cluster("aks", "1.32", "windows = 2019"),
     ];
+    let systems = ["rhel 7.9", "centos 7", "rocky 8", "ubuntu 18.04", "sles 15 SP4", "debian 10"];
+    let mut components = Vec::from_iter(systems.map(|it| cluster("rke2", "1.28", &format!("node_os = '{it}'"))));
+    let charts = "addons = { rancher-monitoring = '103.1.0', rancher-istio = '103.1.0+up1.19.6', rancher-cis-benchmark = '5.1.0', \
+                  longhorn = '103.2.1+up1.5.3', traefik = '27.0.2' }";
+    components.extend([
+        cluster("rke1", "1.26", "managed = 'imported'; node = [{ name = 'n', runtime = 'docker://18.3.1' }]"),
+        cluster("rke1", "1.26", &format!("route = 'in-place-newer'; {charts}")),
+        cluster("k3s", "1.28", charts),
+        cluster("eks", "1.28", "node_os = 'amazon-linux 2'"),
+    ]);
+    let named = [cluster("k3s", "1.30", "node_os = ['sle-micro 5.4', 'rhel 9']; addons.traefik = '27.0.2'")];
     let mut tour = vec![(estate("", &alone), ""), (estate("", &alone.map(|it| it + "; airgap = true")), "")];
     for airgap in [false, true] {
         let rancher = |fields| format!("{fields}; airgap = {airgap}");
         tour.extend([
+            (estate(&rancher("version = '2.8.5'"), &components), ""),
+            (
+                estate(&rancher("version = '2.11.3'"), &named),
+                "--to-os sle-micro=6.1 --to-os rhel=10 --to-addon traefik=30.0",
+            ),
             (estate(&rancher("version = '2.8.5'"), &every_kind), "--to-rancher 2.10 --start 2026-09-01"),
             (estate(&rancher("version = '2.4.18'; edition = 'prime'"), &old), ""),
             (estate(&rancher("version = '2.6.6'"), &leaping), "--route new-rancher-newer"),
@@ -225,7 +241,9 @@ fn every_function_and_variable_that_a_block_uses_is_in_the_setup() {
                 .split('$')
                 .skip(1)
                 .filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '_').next());
-            for name in names.filter(|name| name.contains('_') && name.starts_with(char::is_uppercase)) {
+            let is_ours = |name: &&str| !["VERSION_ID", "GRUB_CMDLINE_LINUX"].contains(name);
+            for name in names.filter(|name| name.contains('_') && name.starts_with(char::is_uppercase)).filter(is_ours)
+            {
                 assert!(
                     first_line.contains(&format!("${{{name}:?}}")) && setup.contains(&format!("export {name}=''")),
                     "{name}"

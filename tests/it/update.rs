@@ -300,3 +300,34 @@ fn a_maintainer_gets_the_same_rows_in_the_catalogs_own_files() {
     let added: Vec<&str> = after.lines().filter(|line| !before.contains(line)).collect();
     assert!(added.len() == 1 && added[0].starts_with(r#"  { version = "v1.36.40+k3s1""#), "{added:?}");
 }
+
+#[test]
+fn the_index_of_ranchers_charts_fills_a_hole_and_endoflife_moves_a_systems_date() {
+    let (folder, sources) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let entry = |version, kubernetes| {
+        let ranges = json!({ "catalog.cattle.io/kube-version": kubernetes, "catalog.cattle.io/rancher-version": ">= 2.10.0-0 < 2.11.0-0" });
+        json!({ "version": version, "annotations": ranges })
+    };
+    let entries = [
+        entry("105.0.1+up2.8.4", ">=1.18.0-0 < 1.32.0-0"),
+        entry("105.0.0+up2.8.3", ">= 1.18.0-0 < 1.30.0-0"),
+        entry("105.1.0-rc.1+up2.9.0", "< 1.40.0-0"),
+    ];
+    let ubuntu = json!({ "name": "ubuntu", "releases": [{ "name": "24.04", "releaseDate": "2024-04-25", "eolFrom": "2031-01-31" }, { "name": "25.10", "releaseDate": "2025-10-09" }] });
+    let [index, dates] = ["index.yaml", "ubuntu.json"].map(|name| sources.path().join(name));
+    fs::write(&index, json!({ "entries": { "neuvector": entries, "other": [] } }).to_string()).unwrap();
+    fs::write(&dates, json!({ "generated_at": "2030-01-08T00:00:00+00:00", "result": ubuntu }).to_string()).unwrap();
+    let shown = update(&format!("--charts {} --endoflife {} {}", index.display(), dates.display(), data(&folder)));
+    assert!(shown.contains("eol 2029-05-31 → 2031-01-31") && !shown.contains("25.10"), "{shown}");
+
+    let plan = |flags| {
+        plan(&format!(
+            "--rancher 2.10.3 --cluster rke2:v1.29.15+rke2r1:addons=neuvector=105.0.0 --to-kubernetes 1.31 {flags}"
+        ))
+    };
+    assert_eq!(
+        (plan(data(&folder)).targets("upgrade-addon"), plan(String::new()).targets("upgrade-addon")),
+        (vec!["105"], vec![])
+    );
+    assert!(stored(&folder).contains(r#"kubernetes = "1.18..1.31""#));
+}

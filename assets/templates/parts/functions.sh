@@ -143,7 +143,7 @@ deployed() {
 from_chart() {
   local chart
   chart=$(listed "$1" "$2" "$3" | jq -r .chart) || return
-  [[ $chart != *[+_]up[0-9]* ]] || fail "$3 is Rancher's own chart: upgrade it under Apps, in Rancher" || return
+  [[ $chart != *[+_]up[0-9]* ]] || fail "$3 is Rancher's own chart: write that chart's version into the estate, and plan again" || return
   [[ $chart =~ ^$4-v?[0-9] ]] || fail "$3 is not a release of the chart $4. One that RKE2 or K3s bundles moves with the cluster"
 }
 
@@ -153,6 +153,67 @@ newest_chart() {
   helm search repo "runbook-$2/$2" --versions -o json | chart=runbook-$2/$2 line=$3 jq -er 'first(.[]
     | select(.name == env.chart and (.app_version | ltrimstr("v") | startswith(env.line + "."))).version)' ||
     fail "$1 has no chart for $2 $3"
+}
+
+# chart_of CONTEXT NAMESPACE RELEASE CHART: prints the version of the chart from which a release was deployed.
+chart_of() {
+  local found
+  found=$(listed "$1" "$2" "$3" | jq -r '.status + " " + .chart') || return
+  [[ $found == "deployed "* ]] || fail "the Helm release $3 is ${found% *}" || return 9
+  [[ $found =~ \ $4-v?([0-9].*) ]] || fail "$3 is not a release of the chart $4" || return 9
+  echo "${BASH_REMATCH[1]/_/+}"
+}
+
+# chart_is CONTEXT NAMESPACE RELEASE CHART LINE. LINE is a pattern for the start of the chart's version.
+chart_is() {
+  local version
+  version=$(chart_of "${@:1:4}") || return
+  [[ $version == ${5}.* ]] || fail "$3 is at the chart $version, not at $5" || return 9
+}
+
+# next_chart REPOSITORY CHART LINE INSTALLED [MINORS]: prints the newest version in that line of a chart. Its +up part is not
+# lower than that of INSTALLED, and at most MINORS later.
+next_chart() {
+  helm repo add --force-update "runbook-$2" "$1" >&2 || return
+  helm search repo "runbook-$2/$2" --versions -o json | chart=runbook-$2/$2 line=$3 installed=$4 minors=${5:-999} jq -er '
+    def up: [capture("[+]upv?(?<up>[0-9]+([.][0-9]+)*)").up | split(".")[] | tonumber]; (env.installed | up) as $now
+    | first(.[] | select(.name == env.chart).version | select((ltrimstr("v") | startswith(env.line + "."))
+      and ($now == [] or up >= $now and (env.minors == "999" or up[:2] <= [$now[0], $now[1] + (env.minors | tonumber)]))))' ||
+    fail "$1 has no version $3.x of $2 that can follow $4"
+}
+
+# upgrade_crds CONTEXT NAMESPACE RELEASE CHART
+upgrade_crds() {
+  local values
+  values=$(helm --kube-context "$1" -n "$2" get values "$3" -o json | jq '. // {}') || return
+  helm --kube-context "$1" -n "$2" upgrade "$3" "$4" --reset-values -f - <<<"$values"
+}
+
+# nodes_on CONTEXT FIELD PATTERN: prints the nodes whose nodeInfo has such a field, the servers first.
+nodes_on() {
+  kubectl --context "$1" get nodes -o json | field=$2 pattern=$3 jq -r '.items | map(select(.status.nodeInfo[env.field] // ""
+    | test(env.pattern; "i")).metadata) | sort_by(.labels // {} | keys | any(test("^node-role.*/(control|etcd|master)")) | not)[].name'
+}
+
+# evict_data CONTEXT NODE: has Longhorn move its replicas off a node that is to go, and stops for a volume that cannot move.
+evict_data() {
+  local kind namespace
+  node=$2 refuse "$1" "these volumes are on the disks of $2, so move their data first" '.items[] | select(.spec | (.local or .hostPath)
+    and any(.nodeAffinity.required.nodeSelectorTerms[]?.matchExpressions[]?.values[]?; . == env.node)).metadata.name' persistentvolumes || return
+  kind=$(kubectl --context "$1" get customresourcedefinitions nodes.longhorn.io --ignore-not-found -o name) || return
+  [[ -n $kind ]] || return 0
+  namespace=$(kubectl --context "$1" get nodes.longhorn.io -A --field-selector "metadata.name=$2" -o 'jsonpath={.items[*].metadata.namespace}') || return
+  [[ -n $namespace ]] || return 0
+  kubectl --context "$1" -n "$namespace" patch nodes.longhorn.io "$2" --type merge -p '{"spec":{"allowScheduling":false,"evictionRequested":true}}' &&
+    node=$2 await 240 refuse "$1" "these Longhorn replicas are still on $2" '.items[] | select(.spec.nodeID == env.node).metadata.name' replicas.longhorn.io -A
+}
+
+# system_changed CONTEXT FIELD OLD NEW
+system_changed() {
+  local old new
+  old=$(nodes_on "$1" "$2" "$3") && new=$(nodes_on "$1" "$2" "$4") || return
+  [[ -z $old ]] || fail "these nodes are not upgraded: $old" || return
+  [[ -n $new ]] || fail 'no node reports the new version'
 }
 
 # fetch_chart REPOSITORY CHART VERSION: prints its path. Given --repo, Helm would take a folder of the chart's name instead.

@@ -91,11 +91,13 @@ fn cluster(item: &mut Item, old: Option<&Cluster>, new: &Cluster) -> Option<()> 
     nodes(tables, old.map_or(&[], |old| &old.nodes), &new.nodes)
 }
 
-/// Writes each add-on's release and namespace, which turns a bare version into a table.
+/// Writes each add-on's release, namespace and range, which turns a bare version into a table.
 fn releases(table: &mut dyn TableLike, old: Option<&Cluster>, new: &Cluster) -> Option<()> {
     for (name, addon) in &new.addons {
         let before = old.and_then(|old| old.addons.get(name)).cloned().unwrap_or_default();
-        if (&before.release, &before.namespace) == (&addon.release, &addon.namespace) {
+        if (&before.release, &before.namespace, &before.kubernetes)
+            == (&addon.release, &addon.namespace, &addon.kubernetes)
+        {
             continue;
         }
         let entries = table.get_mut(&spelling(table, Key::ADDONS.name()))?;
@@ -109,7 +111,11 @@ fn releases(table: &mut dyn TableLike, old: Option<&Cluster>, new: &Cluster) -> 
             *version = InlineTable::from_iter([(Key::VERSION.name(), version.clone())]).into();
             *version.decor_mut() = decor;
         }
-        update(entry.as_table_like_mut()?, Some(&Addon { version: addon.version.clone(), ..before }), addon);
+        update(
+            entry.as_table_like_mut()?,
+            Some(&Addon { version: addon.version.clone(), upstream: addon.upstream.clone(), ..before }),
+            addon,
+        );
     }
     Some(())
 }

@@ -1,14 +1,15 @@
-//! `helm list -A`.
+//! `helm list -A`, and Rancher's Apps.
 
 use serde::Deserialize;
 
+use super::shapes::Object;
 use super::{Parsed, rows, version};
-use crate::catalog::{AddonLine, Catalog, Edition};
+use crate::catalog::{Catalog, Chart, Edition};
 use crate::estate::{Addon, Cni, Ingress, Install, Key};
 use crate::import::claims::Trust;
 use crate::import::observation::{Observation, Source};
 use crate::io::InputError;
-use crate::version::Distribution;
+use crate::version::{Distribution, Span};
 
 /// How the status of a release can start.
 const STATUSES: [&str; 6] = ["deployed", "failed", "pending-", "superseded", "uninstall", "unknown"];
@@ -54,17 +55,25 @@ pub fn read(releases: &[Release], catalog: &Catalog, out: &mut Parsed) {
             "rancher-webhook" => cluster.mark_under_rancher(),
             chart => {
                 read_bundled(chart, &release.namespace, &mut cluster);
-                let mut lines = catalog.tables.addon_lines.iter();
-                let matches_chart = |line: &&AddonLine| {
-                    line.chart.as_deref() == Some(chart) || chart.strip_prefix("rancher-") == Some(&line.addon)
-                };
-                if let Some(line) = lines.find(matches_chart) {
-                    release.read_addon(&line.addon, &mut cluster, &mut out.errors);
-                }
+                release.read_addon(catalog, None, &mut cluster, &mut out.errors);
             }
         }
     }
     out.observations.push(cluster);
+}
+
+/// Rancher's record of a Helm release. Unlike `helm list`, it has the Kubernetes minors that the chart says it is for.
+pub fn read_app(app: &Object, catalog: &Catalog, cluster: &mut Observation, errors: &mut Vec<InputError>) {
+    let chart = &app.spec.chart.metadata;
+    let release = Release {
+        name: app.metadata.name.to_string(),
+        namespace: app.metadata.namespace.to_string(),
+        status: app.spec.info.status.to_string(),
+        chart: format!("{}-{}", *chart.name, *chart.version),
+        app_version: chart.app_version.to_string(),
+    };
+    let stated = chart.annotations.get("catalog.cattle.io/kube-version").map_or(&*chart.kube_version, |it| &**it);
+    release.read_addon(catalog, Span::of_constraint(stated).filter(|span| span.last.is_some()), cluster, errors);
 }
 
 /// Infers the distribution, the CNI and the ingress controller from a chart.
@@ -129,13 +138,36 @@ impl Release {
         cluster.mark_as_local();
     }
 
-    fn read_addon(&self, addon: &str, cluster: &mut Observation, errors: &mut Vec<InputError>) {
+    /// The catalog's name for it, and the version by which it is planned.
+    fn addon<'c>(&self, catalog: &'c Catalog) -> Option<(&'c str, &str)> {
+        let (chart, version) = self.chart();
+        let is_ranchers = Addon::at(version).is_ok_and(|it| it.is_ranchers());
+        if let Some(line) = catalog.tables.addon_lines.iter().find(|line| line.chart.as_deref() == Some(chart)) {
+            return Some((&line.addon, if is_ranchers { version } else { self.version() }));
+        }
+        // RKE2 and K3s bundle some charts of the same names, in kube-system and with versions of their own.
+        let is_bundled =
+            |it: &Chart| self.namespace == "kube-system" && !is_ranchers && (it.is_ranchers() || chart == "traefik");
+        Some((&catalog.tables.charts.iter().find(|it| it.chart() == chart && !is_bundled(it))?.name, version))
+    }
+
+    /// `kubernetes` is the range that the installed chart states.
+    fn read_addon(
+        &self,
+        catalog: &Catalog,
+        kubernetes: Option<Span>,
+        cluster: &mut Observation,
+        errors: &mut Vec<InputError>,
+    ) {
+        let Some((addon, text)) = self.addon(catalog) else { return };
         let doubt = self.doubt();
-        let version = version(self.version(), errors).filter(|_| doubt.is_none());
+        let known = Addon::at(text).ok().filter(|it| it.upstream.is_some());
+        let known = known.unwrap_or_else(|| Addon { version: version(text, errors), ..Addon::default() });
+        let known = if doubt.is_none() { Addon { kubernetes, ..known } } else { Addon::default() };
         if let Some(doubt) = doubt {
             cluster.claims.warn(Key::ADDONS, doubt);
         }
-        let own = Addon { version, release: Some(self.name.clone()), namespace: Some(self.namespace.clone()) };
+        let own = Addon { release: Some(self.name.clone()), namespace: Some(self.namespace.clone()), ..known };
         if let Some(other) = cluster.addons.get(addon) {
             let text = format!(
                 "There are several releases of {addon}. Only the oldest is planned. Upgrade the others with it."

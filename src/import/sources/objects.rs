@@ -111,6 +111,10 @@ fn read_objects(documents: &[Object], catalog: &Catalog, out: &mut Parsed) -> Re
                 cluster.claims.make(Trust::Seen, Key::POD_SECURITY_POLICY, true);
             }
             ("", "PersistentVolume") => volumes.get_or_insert_default().extend(object.spec.in_tree_type()),
+            ("catalog.cattle.io", "App") => {
+                let cluster = own.get_or_insert_with(|| Observation::of(Source::Apps));
+                helm::read_app(object, catalog, cluster, &mut out.errors);
+            }
             ("management.cattle.io", "AuthConfig") => providers.push(object),
             _ if object.client_version.is_some() || !object.server_version.git_version.is_empty() => {
                 out.observations.push(server::of(&object.server_version.git_version)?);

@@ -70,6 +70,22 @@ shapes! { "camelCase"
         annotations: Nullable<Labels>,
     }
 
+    struct AppChart {
+        metadata: Nullable<ChartMetadata>,
+    }
+
+    struct ChartMetadata {
+        name: Text,
+        version: Text,
+        app_version: Text,
+        kube_version: Text,
+        annotations: Nullable<Labels>,
+    }
+
+    struct AppInfo {
+        status: Text,
+    }
+
     struct Spec {
         // Of a node, or of Rancher's record of one.
         unschedulable: Flag,
@@ -93,6 +109,9 @@ shapes! { "camelCase"
         rke_config: Option<Box<Provisioning>>,
         // Of either.
         default_pod_security_policy_template_name: Text,
+        // Of an App.
+        chart: Nullable<AppChart>,
+        info: Nullable<AppInfo>,
         // Of a persistent volume: the in-tree types that have lost or changed their driver.
         aws_elastic_block_store: Option<IgnoredAny>,
         azure_disk: Option<IgnoredAny>,

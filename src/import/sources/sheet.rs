@@ -18,13 +18,14 @@ use crate::version::{Distribution, Minor, Version};
 const MAX_HEADER_ROW: usize = 20;
 
 /// Column headings that are accepted besides the estate's keys.
-const SYNONYMS: [(Key, &[&str]); 6] = [
+const SYNONYMS: [(Key, &[&str]); 7] = [
     (Key::NAME, &["cluster", "cluster_name"]),
     (Key::DISTRIBUTION, &["distro", "kind", "type"]),
     (Key::VERSION, &["kubernetes", "kubernetes_version", "k8s", "k8s_version"]),
     (Key::WINDOWS, &["windows_nodes", "windows_version"]),
     (Key::ENVIRONMENT, &["env"]),
     (Key::ADDONS, &["add_ons"]),
+    (Key::NODE_OS, &["os", "os_image", "operating_system", "linux"]),
 ];
 
 /// What people put in a cell that has no value.
@@ -158,10 +159,9 @@ impl<'t> Sheet<'t> {
                 Column::Other(ref heading) => {
                     let is_absent = is_one_of(cell, &["no", "none", "na"]);
                     let Some(name) = addon(heading, catalog).filter(|_| !is_absent) else { continue };
-                    let version =
-                        number(cell, |line| catalog.addon_line(&name, line).is_some()).and_then(|it| it.parse());
-                    let version = version.map_err(|error| errors.push(error)).ok();
-                    cluster.addons.insert(name, Addon { version, ..Addon::default() });
+                    let own =
+                        number(cell, |line| catalog.addon_line(&name, line).is_some()).and_then(|it| Addon::at(&it));
+                    cluster.addons.insert(name, own.map_err(|error| errors.push(error)).unwrap_or_default());
                 }
             }
         }
@@ -187,7 +187,7 @@ fn is_remark(row: &StringRecord) -> bool {
 fn addon(heading: &str, catalog: &Catalog) -> Option<String> {
     addon_name(heading.to_lowercase().trim_end_matches(" version"))
         .ok()
-        .filter(|name| catalog.addon_names().contains(&&**name))
+        .filter(|name| catalog.addon_and_chart_names().contains(&&**name))
 }
 
 /// Strips the escapes that stop a spreadsheet from reading a number: `="1.30"` or `'1.30`.

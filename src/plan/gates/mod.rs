@@ -74,7 +74,9 @@ impl<'c, 'a> GateContext<'c, 'a> {
             }
             Change::Cluster(ClusterChange::Provision { version, .. }) => (None, version.clone()),
             Change::Cluster(ClusterChange::RestoreRancher) => (None, rancher?.clone()),
-            Change::Component { to, .. } => (estate.ends(operation)[0].version().cloned(), to.clone()),
+            Change::Component { name, to, .. } if estate.catalog().addon(name).is_some() => {
+                (estate.ends(operation)[0].version().cloned(), to.clone())
+            }
             _ => return None,
         };
         let clusters = estate.remaining().take_while(|_| cluster.is_none()).map(|it| &it.state);

@@ -7,10 +7,10 @@ use std::iter::successors;
 use chrono::{Days, NaiveDate};
 
 pub use self::validate::{require_ahead, require_real_overlaps};
-use crate::catalog::Lifetime;
+use crate::catalog::{Catalog, Lifetime};
 use crate::estate::{Goal, Side, Targets};
 use crate::lifecycle::Period;
-use crate::rules::{ClusterChange, ClusterState, RancherRules};
+use crate::rules::{ClusterChange, ClusterState, Component, RancherRules};
 use crate::version::{Minor, Stage, Version};
 
 #[derive(Debug, Clone, Copy)]
@@ -44,6 +44,11 @@ impl<'a> ResolvedGoal<'a> {
     /// Whether it asks for as much as can be had, and so is never out of reach.
     pub fn is_open_ended(&self) -> bool {
         *self.requested == Goal::Latest && !self.is_preparing()
+    }
+
+    /// The line that a component has to reach.
+    pub fn line_of(&self, catalog: &Catalog, component: &dyn Component) -> Option<Minor> {
+        component.wanted(catalog, self.named, self.through)
     }
 
     /// The Ranchers that could provision the cluster's successor.

@@ -1,10 +1,11 @@
 //! Refuses a goal that names what the estate or the catalog lacks, or that everything in the estate is past.
 
-use crate::catalog::Catalog;
-use crate::estate::{Cluster, Estate, Goal, Targets};
+use crate::catalog::{Catalog, SystemRelease};
+use crate::estate::{Addon, Cluster, Estate, Goal, Targets};
 use crate::io::InputError;
 use crate::plan::EstateState;
 use crate::rules::ClusterState;
+use crate::rules::components::{self, Kind};
 use crate::text::suggest;
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
@@ -12,7 +13,9 @@ use crate::version::{Distribution, Minor, Version, WindowsRelease};
 type Past = Result<Option<String>, InputError>;
 
 pub fn require_ahead(start: &EstateState, estate: &Estate, goal: &Goal) -> Result<(), InputError> {
-    let Goal::Versions(Targets { rancher, kubernetes, windows, harvester, addons }) = goal else { return Ok(()) };
+    let Goal::Versions(Targets { rancher, kubernetes, windows, harvester, addons, systems }) = goal else {
+        return Ok(());
+    };
     let named = [
         rancher.as_ref().map(|target| past_rancher(start, target)),
         kubernetes.and_then(|target| past_kubernetes(start, target)),
@@ -20,7 +23,9 @@ pub fn require_ahead(start: &EstateState, estate: &Estate, goal: &Goal) -> Resul
         harvester.as_ref().map(|target| past_harvester(estate, target)),
     ];
     let addons = addons.iter().map(|(name, &line)| past_addon(start, estate, name, line));
-    let facts: Vec<Option<String>> = named.into_iter().flatten().chain(addons).collect::<Result<_, _>>()?;
+    let systems = systems.iter().map(|(name, line)| past_system(start.catalog(), estate, name, line));
+    let facts: Vec<Option<String>> =
+        named.into_iter().flatten().chain(addons).chain(systems).collect::<Result<_, _>>()?;
     match facts.into_iter().collect::<Option<Vec<String>>>().filter(|facts| !facts.is_empty()) {
         Some(facts) => Err(InputError::new(format!("the goal, {goal}, lies behind: {}", facts.join(" and ")))
             .help("name a later version, since going back is a restore from backup and not an upgrade")),
@@ -88,19 +93,38 @@ fn past_harvester(estate: &Estate, target: &Version) -> Past {
 }
 
 fn past_addon(start: &EstateState, estate: &Estate, name: &str, target: Minor) -> Past {
-    let catalog = start.ranchers.old.catalog;
-    let (names, lines) = (catalog.addon_names(), catalog.addon_lines(name));
+    let catalog = start.catalog();
+    let (names, lines) = (catalog.addon_and_chart_names(), Vec::from_iter(components::lines(catalog, name)));
     let Some((first, last)) = lines.first().zip(lines.last()).filter(|_| names.contains(&name)) else {
         return Err(InputError::new(format!("the catalog has no add-on `{name}`")).help(suggest(name, &names)));
     };
-    if catalog.addon_line(name, target).is_none() {
+    if components::named(catalog, name, &target.to_string()).is_none() {
+        let [first, last] = [first, last].map(|it| it.version_in(catalog, None));
         let error = InputError::new(format!("the catalog has no {name} {target}"));
-        return Err(error.help(format!("name one of its lines, from {} to {}", first.line, last.line)));
+        return Err(error.help(format!("name one of its lines, from {first} to {last}")));
     }
     let installed = estate.clusters.iter().filter_map(|cluster| cluster.addons.get(name));
-    let oldest = installed.map(|addon| addon.version.as_ref().map(Version::minor)).min().ok_or_else(|| {
+    let version = |addon| if first.kind() == Kind::Addon { Addon::application(addon) } else { addon.version.as_ref() };
+    let oldest = installed.map(|addon| version(addon).map(Version::minor)).min().ok_or_else(|| {
         InputError::new(format!("the goal is {name} {target}, and no cluster has {name}"))
             .help("add it to a cluster's `addons`")
     })?;
     Ok(oldest.filter(|&now| now > target).map(|now| format!("the oldest {name} is at {now}")))
+}
+
+fn past_system(catalog: &Catalog, estate: &Estate, name: &str, line: &str) -> Past {
+    let Some(SystemRelease { system, .. }) = catalog.read_system(name) else {
+        let names = Vec::from_iter(catalog.tables.systems.iter().map(|it| &*it.name));
+        return Err(InputError::unknown("operating system", name, &names));
+    };
+    let target = catalog.read_system(&format!("{name} {line}")).and_then(|it| it.line).ok_or_else(|| {
+        InputError::new(format!("the catalog has no {} {line}", system.title)).help("see `ranchpath matrix systems`")
+    })?;
+    let running = estate.clusters.iter().flat_map(|cluster| cluster.systems(catalog));
+    let own = running.filter(|it| it.system.name == system.name || it.system.successor.as_ref() == Some(&system.name));
+    let oldest = own.filter_map(|it| it.line).min_by_key(|row| row.line.order).ok_or_else(|| {
+        InputError::new(format!("the goal is {name} {line}, and no cluster is known to run {}", system.title))
+            .help("give a cluster its `node_os`")
+    })?;
+    Ok((oldest.line.order > target.line.order).then(|| format!("the oldest {} is at {}", system.title, oldest.line)))
 }

@@ -1,6 +1,7 @@
 //! Warns where the schedule puts a step after the deadline that the step is meant to meet.
 
 use super::Plan;
+use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::date::Date;
 use crate::finding::{Finding, Rule, Severity};
@@ -46,7 +47,8 @@ fn outlived(end: &EstateState, plan: &Plan) -> Vec<Finding> {
     let Some(last) = plan.schedule.windows.last().and_then(|window| window.date) else { return Vec::new() };
     let of_ranchers = end.running().filter_map(|rules| Some((rules.rancher_period()?, None)));
     let of_clusters = end.remaining().flat_map(|cluster| {
-        end.ranchers.of(cluster.state.side).periods(&cluster.state).into_iter().map(|it| (it, Some(cluster.name())))
+        let own = end.ranchers.of(cluster.state.side).periods(&cluster.state).into_iter();
+        own.chain(cluster.system_periods(end.catalog())).map(|it| (it, Some(cluster.name())))
     });
     let warning = |(period, cluster): (Period, _)| {
         period.lifetime.end().filter(|date| (plan.as_of..last).contains(&date.day))?;
@@ -65,6 +67,9 @@ fn cutoffs<'a>(estate: &EstateState<'a>, operation: &Operation) -> Vec<Cutoff<'a
     let rules = estate.ranchers.of(operation.side);
     let periods = match (&operation.change, estate.subject(operation)) {
         (Change::Cluster(_), Some(cluster)) => rules.periods(&cluster.state),
+        (Change::Component { action: Action::UpgradeNodeOs, .. }, Some(cluster)) => {
+            cluster.system_periods(rules.catalog)
+        }
         (Change::UpgradeRancher(_) | Change::RetireRancher, _) if estate.is_running(operation.side) => {
             rules.rancher_period().into_iter().collect()
         }

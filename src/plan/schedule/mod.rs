@@ -40,7 +40,7 @@ pub struct Window {
     pub date: Option<NaiveDate>,
     /// The ids of its steps.
     pub steps: Vec<usize>,
-    /// How long they take together. Only a single step can be longer than a window.
+    /// How long they take together. Only a single piece of work can be longer than a window.
     pub minutes: u32,
 }
 
@@ -51,6 +51,7 @@ impl Schedule {
             Action::UpgradeAddon => 30,
             Action::UpgradeCluster => 90,
             Action::ReplaceWindowsNodes => 120,
+            Action::UpgradeNodeOs => 240,
             Action::MoveRancher => 180,
             Action::MigrateWorkloads => 240,
             _ => 60,
@@ -99,15 +100,26 @@ fn days(plan: &Plan, schedule: &Schedule) -> Vec<Day> {
     let downstream = plan.start.clusters.iter().filter(|it| !it.local);
     let environments: HashMap<_, _> = downstream.map(|it| (&*it.name, it.environment.unwrap_or_default())).collect();
     let mut calendar = Calendar { length: 60 * u32::from(schedule.window_hours), ..Calendar::default() };
-    let mut soak_dates = SoakDates::default();
+    let (mut soak_dates, mut last_changes) = (SoakDates::default(), HashMap::<&str, (Action, Day)>::default());
     // For each step: its day, and the day by which it and all that it waited for have soaked.
     let (mut days, mut settled) = (Vec::<Day>::new(), Vec::<Day>::new());
     for step in &plan.steps {
         let latest = |of: &[Day]| step.after.iter().map(|&id| of[id - 1]).max().unwrap_or_default();
         let environment = step.cluster.as_deref().and_then(|name| environments.get(name)).copied();
         let soaked_earlier = environment.map(|it| soak_dates.settled_for(step, it)).unwrap_or_default();
-        let earliest = if needs_soak(step) { latest(&settled).max(soaked_earlier) } else { latest(&days) };
-        let day = calendar.book(earliest, schedule.minutes_of(step));
+        let is_joined = step.id > 1 && step.goes_with(&plan.steps[step.id - 2]);
+        let earliest =
+            if needs_soak(step) && !is_joined { latest(&settled).max(soaked_earlier) } else { latest(&days) };
+        // A change of the nodes' system has its cluster to itself, even without soak days.
+        let last = step.cluster.as_deref().filter(|_| step.action.is_disruptive()).and_then(|it| last_changes.get(it));
+        let is_apart = |(action, _): &&(Action, Day)| [*action, step.action].contains(&Action::UpgradeNodeOs);
+        let earliest = last.filter(is_apart).map_or(earliest, |(_, day)| earliest.max(day + 1));
+        let work = plan.steps[step.id - 1..].chunk_by(|a, b| b.goes_with(a)).next().unwrap_or_default();
+        let minutes = work.iter().map(|it| schedule.minutes_of(it)).sum();
+        let day = if is_joined { earliest } else { calendar.book(earliest, minutes) };
+        if let Some(name) = step.cluster.as_deref().filter(|_| step.action.is_disruptive()) {
+            last_changes.insert(name, (step.action, day));
+        }
         let soaked = day + if step.action.is_disruptive() { schedule.soak_days.into() } else { 0 };
         if let Some(it) = environment.filter(|_| step.action.is_disruptive()) {
             soak_dates.note(step, it, soaked);

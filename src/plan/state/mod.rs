@@ -5,13 +5,16 @@ mod start;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 pub use self::start::Start;
 use super::{Change, Endpoint, Operation, StepKey, StepName};
 use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::estate::{Cluster, Side};
-use crate::rules::{ClusterChange, ClusterState, Component, RancherPair, RancherRules, Role, components};
+use crate::lifecycle::Period;
+use crate::rules::components::{self, Kind, systems};
+use crate::rules::{ClusterChange, ClusterState, Component, RancherPair, RancherRules, Role};
 use crate::version::{Minor, Version};
 
 /// A cluster that the plan covers.
@@ -35,6 +38,22 @@ impl<'a> PlannedCluster<'a> {
 
     pub fn component(&self, name: &str) -> Option<&'a dyn Component> {
         self.components.iter().copied().find(|it| it.name() == name)
+    }
+
+    /// The component that a step to `name` starts from: that one, or the one that it succeeds.
+    pub fn component_before(&self, catalog: &Catalog, name: &str) -> Option<&'a dyn Component> {
+        let own = self.components.iter().copied().filter(|it| it.name() == name || it.successor(catalog) == Some(name));
+        own.min_by_key(|it| it.line())
+    }
+
+    pub fn system_periods(&self, catalog: &'a Catalog) -> Vec<Period<'a>> {
+        self.components.iter().filter_map(|&it| Period::system(catalog, systems::line_of(catalog, it)?)).collect()
+    }
+
+    /// The systems that its successor is built on.
+    pub fn successor_systems(&self, rules: &RancherRules<'a>, new: &ClusterState) -> Vec<&'a dyn Component> {
+        let systems = self.components.iter().filter_map(|&it| systems::for_successor(rules, it, new));
+        systems.unique_by(|it| it.name()).collect()
     }
 
     /// Whether its components are installed afresh now, on a successor of a later minor that has no workloads yet.
@@ -97,14 +116,22 @@ impl<'a> EstateState<'a> {
     pub fn subject_after(&self, operation: &Operation) -> Option<PlannedCluster<'a>> {
         let before = self.subject(operation)?;
         match &operation.change {
-            Change::Cluster(change) => Some(PlannedCluster {
-                state: before.state.after(change),
-                components: before.components.clone(),
-                ..*before
-            }),
+            Change::Cluster(change) => {
+                let (state, mut components) = (before.state.after(change), before.components.clone());
+                if state.distribution != before.state.distribution {
+                    components.retain(|it| it.kind() != Kind::System);
+                    components.extend(before.successor_systems(self.ranchers.of(state.side), &state));
+                }
+                Some(PlannedCluster { state, components, ..*before })
+            }
             Change::Component { name, to, .. } => {
-                let others = before.components.iter().copied().filter(|it| it.name() != name);
-                let components = others.chain(components::find(self.catalog(), name, to.minor())).collect();
+                let (catalog, mut components) = (self.catalog(), before.components.clone());
+                let old = before.component_before(catalog, name).map(Component::name);
+                components.retain(|it| Some(it.name()) != old);
+                // Nodes that ran the successor already may be further on, or not as far.
+                let is_there = components.iter().any(|it| it.name() == name && it.line() <= to.minor());
+                components.retain(|it| is_there || it.name() != name);
+                components.extend(components::find(catalog, name, to.minor()).filter(|_| !is_there));
                 Some(PlannedCluster { components, state: before.state.clone(), ..*before })
             }
             _ => None,
@@ -116,7 +143,7 @@ impl<'a> EstateState<'a> {
         match (&operation.change, self.subject(operation)) {
             (Change::Cluster(change), Some(cluster)) => self.ranchers.old.is_past(&cluster.state, change),
             (Change::Component { name, to, .. }, Some(cluster)) => {
-                cluster.component(name).is_some_and(|it| to.minor() <= it.line())
+                cluster.component_before(self.catalog(), name).is_some_and(|it| to.minor() <= it.line())
             }
             (change, _) => {
                 change.rancher().is_some_and(|to| Some(to) <= self.ranchers.of(operation.side).stated_rancher.as_ref())
@@ -134,10 +161,11 @@ impl<'a> EstateState<'a> {
             (Change::RetireRancher, _) => [rancher(Side::Old), Endpoint::None],
             (Change::Services(_, to), _) => [rancher(Side::Old), to.as_ref().into()],
             (Change::Component { name, to, .. }, Some(cluster)) => {
-                let from = cluster.component(name).map(|now| {
-                    now.stated(cluster.spec).filter(|it| it.minor() == now.line()).map_or(line(now.line()), exact)
-                });
-                [from.unwrap_or(Endpoint::Unknown), line(to.minor())]
+                let catalog = self.catalog();
+                let from =
+                    cluster.component_before(catalog, name).map(|it| Endpoint::of(catalog, it, Some(cluster.spec)));
+                let known = components::find(catalog, name, to.minor()).map(|it| Endpoint::of(catalog, it, None));
+                [from.unwrap_or(Endpoint::Unknown), known.unwrap_or(line(to.minor()))]
             }
             (Change::Cluster(change), Some(PlannedCluster { state, .. })) => match change {
                 ClusterChange::Upgrade(to) | ClusterChange::Provision { version: to, .. } => {
@@ -155,9 +183,11 @@ impl<'a> EstateState<'a> {
     pub fn key_of(&self, operation: &Operation) -> StepKey {
         operation.task_key().unwrap_or_else(|| {
             let ([from, to], action) = (self.ends(operation), operation.change.action());
-            let component = operation.change.component().cloned();
+            let component = operation.change.addon().cloned();
             let target = match action {
-                Action::UpgradeRancher | Action::UpgradeCluster | Action::UpgradeNodes => Some(to),
+                Action::UpgradeRancher | Action::UpgradeCluster | Action::UpgradeNodes | Action::UpgradeNodeOs => {
+                    Some(to)
+                }
                 Action::ReplaceWindowsNodes => Some(from),
                 _ => component.is_some().then_some(to),
             };

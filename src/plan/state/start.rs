@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::estate::{Cluster, Estate, Install, Side};
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::NotPlanned;
+use crate::plan::{Owner, StepKey, StepName, TaskCause};
 use crate::rules::{ClusterState, LeftOut, Objections, RancherPair, Weight, components};
 use crate::text::{quoted, suggest};
 
@@ -26,11 +27,12 @@ impl<'a> Start<'a> {
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for cluster in &estate.clusters {
             let rules = ranchers.of(cluster.rancher);
-            let state = ClusterState::of(cluster, rules);
+            let mut state = ClusterState::of(cluster, rules);
+            state.iter_mut().for_each(|state| rule_out_limits(catalog, estate, cluster, state));
             let mut components = Vec::new();
             let assumptions = rules.objections(|out| {
                 assumptions(estate, cluster, state.as_ref(), out);
-                components.extend(state.iter().flat_map(|_| components::installed(catalog, cluster, out)));
+                components.extend(state.iter().flat_map(|_| components::installed(rules, cluster, out)));
             });
             remarks.extend(assumptions.into_iter().map(|it| it.finding.about(Some(&cluster.name), None)));
             match state {
@@ -60,11 +62,27 @@ impl<'a> Start<'a> {
     }
 }
 
+/// A limit on systems is met if the cluster runs in spite of it, or if the gate of the same name is done.
+fn rule_out_limits(catalog: &Catalog, estate: &Estate, cluster: &Cluster, state: &mut ClusterState) {
+    if cluster.system_names().next().is_none() {
+        return;
+    }
+    let is_done = |id: &&str| {
+        let name = StepName::task(TaskCause::Gate((*id).into()));
+        estate.intent.done.contains(&StepKey { owner: Owner::Cluster(cluster.name.as_str().into()), name }.to_string())
+    };
+    let done = catalog.tables.system_limits.iter().map(|limit| &*limit.id).filter(is_done);
+    for id in components::systems::limits_disproved(catalog, cluster, state).into_iter().chain(done) {
+        state.facts.rule_out(id);
+    }
+}
+
 /// An id that is mistyped, or that is Rancher's and stands under a cluster, would settle nothing, in silence.
 fn unknown_risks(catalog: &Catalog, estate: &Estate) -> Vec<Finding> {
     let of_ranchers = estate.rancher.iter().chain(&estate.new_rancher).flat_map(|it| it.risks.keys());
     let of_clusters: BTreeSet<&String> = estate.clusters.iter().flat_map(|it| it.risks.keys()).collect();
     let problem = |id: &String| match catalog.gate(id) {
+        None if catalog.tables.system_limits.iter().any(|limit| limit.id == *id) => None,
         None => {
             let help = suggest(id, &Vec::from_iter(catalog.gates().map(|gate| &*gate.id)));
             Some(format!("No risk or gate has the id {}; {help}", quoted(id)))

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::Verifier;
 use super::start::judge_components;
+use super::{Verifier, charts};
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::{EstateState, PlannedCluster, ResolvedGoal, Verdict};
 use crate::rules::{Objections, Weight};
@@ -61,10 +61,14 @@ impl Verifier<'_> {
     }
 
     fn judge_end(&mut self, goal: Option<ResolvedGoal>) {
+        for cluster in self.estate.remaining() {
+            self.judge.judge_listing(&self.estate, cluster);
+        }
         let (estate, through) = (&self.estate, goal.and_then(|goal| goal.through));
         let rules = &estate.ranchers.old;
         let general = rules.objections(|out| {
             estate.running().for_each(|rules| rules.judge_last_rancher(through, out));
+            self.judge.unknowns.report(out);
             passing_through(&self.judge.ended_lines, &self.judge.ended_minors, out);
         });
         self.judge.log.add(general, None, None);
@@ -74,6 +78,8 @@ impl Verifier<'_> {
         for cluster in estate.remaining() {
             let named = goal.iter().flat_map(|goal| goal.named.addons.keys());
             let unknown = rules.objections(|out| {
+                rules.judge_periods(cluster.system_periods(rules.catalog), through, out);
+                charts::judge_end(estate, cluster, out);
                 for name in
                     named.filter(|&name| cluster.spec.addons.contains_key(name) && cluster.component(name).is_none())
                 {
@@ -90,7 +96,7 @@ impl Verifier<'_> {
 /// Whether a cluster is inside the rules or gone, and the same for its add-ons.
 fn is_inside(estate: &EstateState, cluster: &PlannedCluster) -> [bool; 2] {
     let (rules, is_gone) = (estate.ranchers.over(&cluster.state), estate.is_gone(cluster));
-    let components = rules.weigh(|out| judge_components(&rules, cluster, out));
+    let components = rules.weigh(|out| judge_components(&estate.ranchers, cluster, out));
     [rules.violations(&cluster.state).is_empty(), components != Weight::Broken].map(|is_inside| is_inside || is_gone)
 }
 
@@ -98,7 +104,7 @@ fn misses(estate: &EstateState, goal: ResolvedGoal) -> (u32, Vec<Finding>) {
     let ranchers = estate.running().map(|rules| (None, goal.rancher_shortfall(rules)));
     let clusters = estate.remaining().map(|cluster| {
         let components: u32 =
-            cluster.components.iter().map(|it| u32::from(it.wanted(goal.named) > Some(it.line()))).sum();
+            cluster.components.iter().map(|it| u32::from(goal.line_of(estate.catalog(), *it) > Some(it.line()))).sum();
         (Some(cluster.name()), goal.shortfall(&estate.ranchers.over(&cluster.state), &cluster.state) + components)
     });
     let short: Vec<_> = ranchers.chain(clusters).filter(|&(_, shortfall)| shortfall > 0).collect();

@@ -10,13 +10,15 @@ use crate::rules::{ClusterState, Objection, Objections, RancherRules, Weight, no
 use crate::text::some_of;
 
 /// Rules that judge a state repeat themselves for as long as it lasts.
-const SAID_ONCE: [Rule; 7] = [
+const SAID_ONCE: [Rule; 9] = [
     Rule::KubernetesRange,
     Rule::ListedRelease,
     Rule::Rke1Removed,
     Rule::WindowsSupport,
     Rule::WindowsNodeImages,
     Rule::AddonRange,
+    Rule::NodeSystemLimit,
+    Rule::NodeSystemNotListed,
     Rule::HarvesterRancher,
 ];
 
@@ -49,7 +51,7 @@ impl<'a> FindingLog<'a> {
                 cluster.map(|cluster| nodes_named_by(&finding, cluster.spec, &cluster.state)).unwrap_or_default();
             (finding.cluster, finding.step) = (cluster.map(|it| it.name().into()), step);
             // What runs already is neither going to be refused nor going to break.
-            if is_of_state && step.is_none() && !finding.is(Rule::AddonLimit) {
+            if is_of_state && step.is_none() && !finding.is(Rule::AddonLimit) && !finding.is(Rule::NodeSystemLimit) {
                 finding.breach = Some(Breach::Unsupported);
             }
             self.entries.push(Objection { weight, is_of_state, finding });

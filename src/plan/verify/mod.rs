@@ -1,9 +1,12 @@
 //! Replays steps against the rules. It knows nothing of how they were found.
 
+mod charts;
 mod end;
 mod gates;
 mod log;
 mod start;
+mod systems;
+mod unknowns;
 
 use std::collections::BTreeSet;
 
@@ -13,10 +16,12 @@ pub use self::end::Outcome;
 use self::gates::GateTracker;
 use self::log::FindingLog;
 pub use self::start::findings_at_start;
+use self::unknowns::Unknowns;
 use super::{Change, EstateState, Operation, PlannedCluster, StepKey, explain};
 use crate::estate::{MigrationStage, Side};
 use crate::finding::Rule;
-use crate::rules::{ClusterChange, ClusterState, Component, Objection, Objections, RancherRules, Weight, components};
+use crate::rules::components::{self, Kind};
+use crate::rules::{ClusterChange, ClusterState, Objection, Objections, Weight};
 use crate::text::some_of;
 use crate::version::{Minor, Version};
 
@@ -36,21 +41,25 @@ struct StepJudge<'a> {
     /// The Rancher lines and Kubernetes minors that the steps have passed through after their end of life.
     ended_lines: BTreeSet<Minor>,
     ended_minors: BTreeSet<Minor>,
+    unknowns: Unknowns,
+    /// Whether the steps are someone else's.
+    is_order: bool,
 }
 
 impl<'a> Verifier<'a> {
     /// For the planner's own steps, which list their risks.
     pub fn of_plan(estate: EstateState<'a>, done: &HashSet<StepKey>) -> Self {
-        Self::start(GateTracker::new(&estate, done, false), estate)
+        Self::start(estate, done, false)
     }
 
     /// For someone else's steps, whose risks become findings.
     pub fn of_order(estate: EstateState<'a>, done: &HashSet<StepKey>) -> Self {
-        Self::start(GateTracker::new(&estate, done, true), estate)
+        Self::start(estate, done, true)
     }
 
-    fn start(gates: GateTracker<'a>, estate: EstateState<'a>) -> Self {
-        let judge = StepJudge { log: start::judge(&estate), gates, ..StepJudge::default() };
+    fn start(estate: EstateState<'a>, done: &HashSet<StepKey>, is_order: bool) -> Self {
+        let gates = GateTracker::new(&estate, done, is_order);
+        let judge = StepJudge { log: start::judge(&estate), gates, is_order, ..StepJudge::default() };
         Self { estate, judge }
     }
 
@@ -73,9 +82,13 @@ impl<'a> StepJudge<'a> {
         let objections = match (&operation.change, cluster) {
             (Change::InstallRancher(to) | Change::UpgradeRancher(to), _) => self.rancher(estate, operation, to, id),
             (Change::RetireRancher, _) => rules.objections(|out| self.retirement(estate, out)),
-            (Change::Cluster(change), Some(cluster)) => self.cluster(estate, cluster, change),
+            (Change::Cluster(change), Some(cluster)) => {
+                self.note_unknown_system(estate, cluster, change, id);
+                self.cluster(estate, cluster, change)
+            }
             (Change::Component { name, to, .. }, Some(cluster)) => {
-                rules.objections(|out| component(rules, cluster, name, to.minor(), out))
+                self.unknowns.note_chart(rules.catalog, name, to.minor());
+                rules.objections(|out| component(estate, cluster, name, to.minor(), out))
             }
             _ => return,
         };
@@ -91,6 +104,9 @@ impl<'a> StepJudge<'a> {
         let is_managed = |PlannedCluster { state, .. }: &&PlannedCluster| {
             rules.manages(state) || state.successor_state().is_some_and(|it| rules.manages(&it))
         };
+        for cluster in estate.clusters.iter().filter(is_managed) {
+            self.judge_listing(estate, cluster);
+        }
         let next = rules.under(to);
         self.log.add_each(rules, estate.clusters.iter().filter(is_managed), Some(id), |state, out| {
             next.judge_during_rancher_upgrade(state, &rules.violations(state), out);
@@ -126,7 +142,21 @@ impl<'a> StepJudge<'a> {
         let own = self.judged.entry((before.clone(), change.clone()));
         let mut objections =
             own.or_insert_with(|| rules.objections(|out| rules.judge_change(before, change, out))).clone();
-        let (from, to) = (before.serving_minor(), before.after(change).serving_minor());
+        let after = before.after(change);
+        objections.extend(rules.objections(|out| {
+            for &component in cluster.components.iter() {
+                let [now, next] =
+                    [before, &after].map(|it| estate.ranchers.host_of(component, cluster.spec, &it.serving()));
+                if now != next
+                    && now.minor <= next.minor
+                    && (component.kind() != Kind::System || before.successor.is_none())
+                {
+                    let earlier = rules.violations_in(|out| component.judge(&rules, &now, out));
+                    out.waiving(earlier, |out| component.judge(&rules, &next, out));
+                }
+            }
+        }));
+        let (from, to) = (before.serving_minor(), after.serving_minor());
         if from >= to || before.is_harvester() {
             return objections;
         }
@@ -137,29 +167,25 @@ impl<'a> StepJudge<'a> {
         let removals = self.removals.entry((from, to));
         objections
             .extend_from_slice(removals.or_insert_with(|| rules.objections(|out| rules.judge_removals(from, to, out))));
-        objections.extend(rules.objections(|out| {
-            for component in &cluster.components {
-                let earlier = rules.violations_in(|out| component.judge(&rules, from, out));
-                out.waiving(earlier, |out| component.judge(&rules, to, out));
-            }
-        }));
         objections
     }
 }
 
-fn component(rules: &RancherRules, cluster: &PlannedCluster, name: &str, line: Minor, out: &mut Objections) {
-    let title = rules.catalog.addon_title(name);
-    let Some(next) = components::find(rules.catalog, name, line) else {
-        return out
-            .raise(Weight::Unverified, Rule::UnknownVersion, None, || format!("The catalog has no {title} {line}."));
+fn component(estate: &EstateState, cluster: &PlannedCluster, name: &str, line: Minor, out: &mut Objections) {
+    let (rules, catalog) = (&estate.ranchers.old, estate.catalog());
+    let Some(next) = components::find(catalog, name, line) else {
+        let text = || format!("The catalog has no {} {line}.", catalog.addon_title(name));
+        return out.raise(Weight::Unverified, Rule::UnknownVersion, None, text);
     };
     let is_fresh = cluster.state.successor.as_ref().is_some_and(|it| it.stage == MigrationStage::Provisioned);
-    let from = cluster.component(name).map(Component::line);
+    let from = cluster.component_before(catalog, name);
     if from.is_none() && !is_fresh {
         out.raise(Weight::Unverified, Rule::UnknownVersion, None, || {
-            format!("The line that {title} comes from is not known.")
+            format!("The line that {} comes from is not known.", next.title(catalog))
         });
     }
     next.judge_step(rules, from.filter(|_| !is_fresh), out);
-    next.judge(rules, cluster.state.newest_minor(), out);
+    let host = estate.ranchers.host_of(next, cluster.spec, &cluster.state.newest());
+    next.judge(rules, &host, out);
+    charts::judge_step(catalog, next, &host, out);
 }

@@ -3,7 +3,8 @@
 use super::log::FindingLog;
 use crate::finding::Finding;
 use crate::plan::{EstateState, PlannedCluster};
-use crate::rules::{Objections, RancherPair, RancherRules};
+use crate::rules::components::Kind;
+use crate::rules::{Objections, RancherPair};
 
 pub fn findings_at_start(estate: &EstateState) -> Vec<Finding> {
     judge(estate).into_findings()
@@ -21,15 +22,19 @@ pub(super) fn judge<'a>(estate: &EstateState<'a>) -> FindingLog<'a> {
         }
     });
     for cluster in &estate.clusters {
-        log.add(old.objections(|out| judge_components(old, cluster, out)), Some(cluster), None);
+        log.add(old.objections(|out| judge_components(ranchers, cluster, out)), Some(cluster), None);
     }
     log
 }
 
-pub(super) fn judge_components(rules: &RancherRules, cluster: &PlannedCluster, out: &mut Objections) {
-    let (serving, newest) = (cluster.state.serving_minor(), cluster.state.newest_minor());
-    for component in &cluster.components {
-        // A line that is too new for the old cluster is the one that its successor was given.
-        component.judge(rules, if component.floor() > Some(serving) { newest } else { serving }, out);
+pub(super) fn judge_components(ranchers: &RancherPair, cluster: &PlannedCluster, out: &mut Objections) {
+    for &component in &cluster.components {
+        let state = match component.kind() {
+            Kind::System if cluster.state.successor.is_some() => continue,
+            // A line that is too new for the old cluster is the one that its successor was given.
+            _ if component.floor() > Some(cluster.state.serving_minor()) => cluster.state.newest(),
+            _ => cluster.state.serving(),
+        };
+        component.judge(&ranchers.old, &ranchers.host_of(component, cluster.spec, &state), out);
     }
 }

@@ -84,7 +84,9 @@ pub struct AddonFacts<'a> {
     line: Minor,
     running_chart: Option<&'a str>,
     chart: Option<&'a str>,
-    repository: Option<&'a str>,
+    repository: Option<String>,
+    /// The chart with its CRDs, if Rancher's chart of it is installed.
+    ranchers_crd_chart: Option<&'a str>,
     is_fresh: bool,
     procedure: ProcedureFacts,
 }
@@ -267,6 +269,8 @@ impl<'a> FactLookup<'_, 'a> {
         let (catalog, owner) = (self.estate.ranchers.old.catalog, Owner::Cluster(cluster.name().into()));
         let (own, addon, next) = (cluster.spec.addons.get(name)?, catalog.addon(name)?, catalog.addon_line(name, to)?);
         let now = catalog.addon_line(name, cluster.component(name)?.line())?;
+        let rancher = self.estate.ranchers.of(cluster.state.newest().side).rancher.as_ref().map(Version::minor);
+        let of_rancher = catalog.chart(name).filter(|_| own.is_ranchers() && rancher.is_some());
         let procedure = catalog.addon_procedure(name).map(|row| ProcedureFacts::of(catalog, row, self.sources));
         let mut word = |known: &Option<String>, key| {
             let meaning = format!("The Helm {key} of {} in {{}}: see helm list -A", addon.title);
@@ -280,7 +284,11 @@ impl<'a> FactLookup<'_, 'a> {
             line: now.line,
             running_chart: now.chart.as_deref(),
             chart: next.chart.as_deref(),
-            repository: next.repository.as_deref().or(addon.repository.as_deref()),
+            repository: of_rancher
+                .and_then(|it| it.repository_for(rancher))
+                .or(next.repository.clone())
+                .or(addon.repository.clone()),
+            ranchers_crd_chart: of_rancher.and_then(|it| it.crd_chart.as_deref()),
             procedure: procedure
                 .unwrap_or(ProcedureFacts { template: PLAIN_ADDON.into(), ..ProcedureFacts::default() }),
             is_fresh: cluster.state.successor.is_some(),

@@ -4,6 +4,7 @@
 //! shell, before they see it.
 
 mod blocks;
+mod components;
 mod facts;
 mod functions;
 mod gate;

@@ -57,6 +57,7 @@ fn work(steps: &[&Step]) -> String {
             Action::ProvisionCluster => format!("new RKE2 {}", minor(step)),
             Action::RetireCluster => "retire RKE1".into(),
             Action::ReplaceWindowsNodes => format!("Windows {}", step.to),
+            Action::UpgradeNodeOs => step.to.clone(),
             Action::RegisterCluster => "join the new Rancher".into(),
             _ => {
                 addons.extend(step.change().component().map(|name| (name, &step.to)));

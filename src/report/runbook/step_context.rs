@@ -3,6 +3,7 @@
 use chrono::NaiveDate;
 use serde::Serialize;
 
+use super::components::{ChartFacts, NewSystemFacts, SystemFacts};
 use super::facts::{AddonFacts, ClusterFacts, FactLookup, RancherFacts, reported};
 use super::gate::{GateFacts, RiskFacts};
 use super::variables::{quote, slug};
@@ -10,7 +11,7 @@ use super::{Item, RunbookWriter};
 use crate::action::Action;
 use crate::catalog::{Catalog, ChartValues, Product, WindowsServer};
 use crate::finding::Reason;
-use crate::plan::{Change, EstateState, GateContext, Step, TaskCause};
+use crate::plan::{Change, EstateState, GateContext, Plan, Step, TaskCause};
 use crate::report::markdown::{code, escape, names};
 use crate::report::outline;
 use crate::rules::ClusterState;
@@ -26,6 +27,8 @@ pub struct StepContext<'a> {
     gate: Option<GateFacts<'a>>,
     /// The files with the commands that the gates which may guard it add to it, whether they are done or not.
     during: Vec<String>,
+    /// On the first of several steps that are one piece of work, its title and its extent.
+    work: Option<[String; 2]>,
     subject: Option<String>,
     title: String,
     window: usize,
@@ -52,6 +55,9 @@ pub struct StepContext<'a> {
     cluster: Option<ClusterFacts<'a>>,
     successor: Option<ClusterFacts<'a>>,
     addon: Option<AddonFacts<'a>>,
+    chart: Option<ChartFacts<'a>>,
+    system: Option<SystemFacts<'a>>,
+    new_systems: Option<NewSystemFacts>,
     #[serde(flatten)]
     target: TargetFacts<'a>,
 }
@@ -104,6 +110,7 @@ impl<'a> StepContext<'a> {
             (Some(TaskCause::Rule(rule)), _) => rule.into(),
             (_, Some(GateFacts { mirror: Some(_), .. })) => "mirror",
             (_, Some(_)) => "gate",
+            _ if step.addon.as_ref().is_some_and(|name| catalog.addon(name).is_none()) => "upgrade-chart",
             _ => <&str>::from(step.action),
         };
         let owner = writer.variables.stem(&owner).to_owned();
@@ -137,6 +144,7 @@ impl<'a> StepContext<'a> {
             template: format!("steps/{template}.md"),
             gate,
             during,
+            work: work(plan, step),
             subject: step.cluster.as_deref().map(code),
             title: escape(&outline::title(step)),
             window: step.window,
@@ -166,6 +174,9 @@ impl<'a> StepContext<'a> {
                 .zip(step.addon.as_deref())
                 .zip(target.to_minor)
                 .and_then(|((cluster, name), to)| lookup.addon(cluster, name, to)),
+            chart: cluster.and_then(|cluster| ChartFacts::of(&mut lookup, cluster, step)),
+            system: cluster.and_then(|cluster| SystemFacts::of(catalog, cluster, step)),
+            new_systems: cluster.and_then(|cluster| NewSystemFacts::of(lookup.estate, cluster, step)),
             target,
         }
     }
@@ -180,6 +191,13 @@ impl<'a> StepContext<'a> {
             self.cluster.as_ref().filter(|it| it.is_method_assumed && self.action == Action::UpgradeCluster)?;
         Some(cluster.method.to_string())
     }
+}
+
+fn work(plan: &Plan, step: &Step) -> Option<[String; 2]> {
+    let (before, rest) = plan.steps.split_at(step.id - 1);
+    let work = rest.chunk_by(|previous, step| step.goes_with(previous)).next()?;
+    let is_first = work.len() > 1 && !before.last().is_some_and(|previous| step.goes_with(previous));
+    is_first.then(|| [escape(&outline::title_of_work(work)), outline::extent_of_work(plan, work)])
 }
 
 /// The steps that it waits for. One that is not in this document is named with its owner.

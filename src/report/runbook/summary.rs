@@ -125,6 +125,7 @@ fn changes(all: Vec<Progression>, concerns: impl Fn(Option<&str>) -> bool) -> Ve
             Subject::Rancher(Side::New) => ("The new Rancher".into(), None),
             Subject::Rancher(_) => ("Rancher".into(), None),
             Subject::Cluster(name) => (String::new(), Some(name)),
+            Subject::Systems(cluster) => ("The nodes of ".into(), Some(cluster)),
             Subject::Addon(cluster, name) => (format!("{name} in "), Some(cluster)),
         };
         (cluster.is_none() || concerns(cluster)).then_some(((what, from, to), cluster))

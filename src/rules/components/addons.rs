@@ -2,38 +2,56 @@
 
 use chrono::NaiveDate;
 
-use super::{Component, ComponentKind};
+use super::{Component, ComponentKind, Host, Kind};
 use crate::action::Action;
 use crate::catalog::{AddonLine, Basis, Catalog, Skipping};
 use crate::estate::{Addon, Cluster, Targets};
 use crate::finding::{Breach, Reason, Rule};
 use crate::rules::{ClusterState, Gap, Objections, RancherRules, Role, Weight};
-use crate::text::suggest;
+use crate::text::{list, nearest};
 use crate::version::{Distribution, Minor, Span, Version};
 
 pub struct Addons;
 
 impl ComponentKind for Addons {
-    fn installed<'a>(&self, catalog: &'a Catalog, cluster: &Cluster, out: &mut Objections) -> Vec<&'a dyn Component> {
-        let is_harvester = cluster.distribution == Some(Distribution::Harvester);
-        let known = |(name, addon): (&String, &Addon)| {
-            let names = catalog.addon_names();
-            let cause = match addon.version.as_ref().map(Version::minor) {
+    fn installed<'a>(
+        &self,
+        rules: &RancherRules<'a>,
+        cluster: &Cluster,
+        out: &mut Objections,
+    ) -> Vec<&'a dyn Component> {
+        let (catalog, is_harvester) = (rules.catalog, cluster.distribution == Some(Distribution::Harvester));
+        let (mut lines, mut unknown) = (Vec::new(), Vec::new());
+        for (name, addon) in cluster.addons.iter().filter(|(name, _)| !catalog.is_bundled(name)) {
+            let cause = match addon.application().map(Version::minor) {
                 _ if is_harvester => "it runs in Harvester, where only Harvester itself is planned".into(),
-                _ if !names.contains(&&**name) => format!("the catalog has no such add-on ({})", suggest(name, &names)),
+                _ if catalog.addon(name).is_none() && catalog.chart(name).is_some() => continue,
+                _ if catalog.addon(name).is_none_or(|it| it.tool) => {
+                    let Some(meant) = nearest(name, &catalog.addon_and_chart_names()) else {
+                        unknown.push(name);
+                        continue;
+                    };
+                    format!("the catalog has no such add-on. Perhaps it is `{meant}`")
+                }
+                None if addon.is_ranchers() => "its version lacks the part after +up".into(),
                 None => "its version is unknown".into(),
-                Some(line) => match catalog.addon_line(name, line) {
-                    Some(row) => return Some(row as _),
-                    None => format!(
-                        "the catalog has no line {line}. The version has to be the application's, not the chart's"
-                    ),
-                },
+                Some(line) if let Some(row) = catalog.addon_line(name, line) => {
+                    lines.push(row as _);
+                    continue;
+                }
+                Some(line) => {
+                    format!("the catalog has no line {line}. The version has to be the application's, not the chart's")
+                }
             };
             let text = || format!("{} gets no steps, because {cause}.", catalog.addon_title(name));
             out.raise(if is_harvester { Weight::Note } else { Weight::Warning }, Rule::NotPlanned, None, text);
-            None
-        };
-        cluster.addons.iter().filter_map(known).collect()
+        }
+        if !unknown.is_empty() {
+            out.raise(Weight::Note, Rule::NotPlanned, None, || {
+                format!("The catalog has no such add-on as {}, so there are no steps for that.", list(&unknown, "or"))
+            });
+        }
+        lines
     }
 
     fn lines<'a>(&self, catalog: &'a Catalog, name: &str) -> Vec<&'a dyn Component> {
@@ -42,6 +60,10 @@ impl ComponentKind for Addons {
 }
 
 impl Component for AddonLine {
+    fn kind(&self) -> Kind {
+        Kind::Addon
+    }
+
     fn name(&self) -> &str {
         &self.addon
     }
@@ -54,6 +76,11 @@ impl Component for AddonLine {
         self.line
     }
 
+    fn version_in(&self, _: &Catalog, cluster: Option<&Cluster>) -> String {
+        let stated = cluster.and_then(|cluster| cluster.addons.get(&self.addon)?.application());
+        stated.filter(|it| it.minor() == self.line).map_or(self.line.to_string(), Version::to_string)
+    }
+
     fn basis(&self) -> &Basis {
         &self.basis
     }
@@ -62,8 +89,19 @@ impl Component for AddonLine {
         [Rule::AddonLimit, Rule::AddonRange]
     }
 
-    fn action(&self) -> Action {
-        Action::UpgradeAddon
+    /// Rancher's chart of an add-on comes from the running Rancher.
+    fn host(&self, rules: &RancherRules, cluster: &Cluster, state: &ClusterState) -> Host {
+        let is_ranchers = cluster.addons.get(&self.addon).is_some_and(Addon::is_ranchers);
+        Host { rancher: rules.rancher.as_ref().filter(|_| is_ranchers).map(Version::minor), ..state.minor().into() }
+    }
+
+    fn is_offered_on(&self, catalog: &Catalog, host: &Host) -> bool {
+        let is_in_chart = |rancher| {
+            let charts = catalog.chart_lines(&self.addon).iter();
+            let mut own = charts.filter(|row| row.rancher.iter().any(|span| span.has_minor(rancher))).peekable();
+            own.peek().is_none() || own.any(|row| row.app.as_ref().is_none_or(|span| span.has_minor(self.line)))
+        };
+        self.works_on(catalog, host) && host.rancher.is_none_or(is_in_chart)
     }
 
     fn limits(&self) -> Option<&Span> {
@@ -76,7 +114,7 @@ impl Component for AddonLine {
 
     /// Where an end of its range is not known, it reaches no lower than the lines before it, and no higher than the
     /// first line after it whose end is known.
-    fn suits(&self, catalog: &Catalog, minor: Minor) -> bool {
+    fn suits(&self, catalog: &Catalog, &Host { minor, .. }: &Host) -> bool {
         let lines = catalog.addon_lines(&self.addon);
         let floor = lines.iter().rev().filter(|row| row.line <= self.line).find_map(Component::floor);
         let newest = lines.iter().filter(|row| row.line >= self.line).find_map(AddonLine::newest_minor);
@@ -100,8 +138,8 @@ impl Component for AddonLine {
         date.is_none_or(|date| date.day <= day)
     }
 
-    fn judge(&self, &RancherRules { catalog, .. }: &RancherRules, minor: Minor, out: &mut Objections) {
-        let (title, line, basis) = (self.title(catalog), self.line, Some(&self.basis));
+    fn judge(&self, &RancherRules { catalog, .. }: &RancherRules, host: &Host, out: &mut Objections) {
+        let (title, line, basis, minor) = (self.title(catalog), self.line, Some(&self.basis), host.minor);
         let mut outside = |how: &dyn Fn() -> String| {
             let text = || format!("{title} {line} {}.", how());
             match catalog.is_raised(Rule::AddonRange) {
@@ -127,14 +165,14 @@ impl Component for AddonLine {
             _ if catalog.ended_before(self, minor) => {
                 outside(&|| format!("states no newest Kubernetes, and its support ended before {minor} came out"));
             }
-            _ if !self.suits(catalog, minor) => {
+            _ if !self.suits(catalog, host) => {
                 outside(&|| format!("states no newest Kubernetes, but a later line of it ends before {minor}"));
             }
             _ => {}
         }
     }
 
-    fn judge_step(&self, rules: &RancherRules, from: Option<Minor>, out: &mut Objections) {
+    fn judge_step(&self, rules: &RancherRules, from: Option<&dyn Component>, out: &mut Objections) {
         let (title, line, basis) = (self.title(rules.catalog), self.line, Some(&self.basis));
         if !self.is_released(rules.catalog, rules.as_of) {
             out.violation(Rule::PublishedRelease, basis, || {
@@ -146,7 +184,7 @@ impl Component for AddonLine {
                 format!("{title} {line} is one to avoid: {cause}.")
             });
         }
-        let Some(from) = from else { return };
+        let Some(from) = from.map(Component::line) else { return };
         if line < from {
             return out.violation(Rule::AddonOrder, basis, || format!("{title} {line} is no upgrade from {from}."));
         }
@@ -172,9 +210,31 @@ impl Component for AddonLine {
         }
     }
 
-    fn explain_step(&self, catalog: &Catalog, is_fresh: bool) -> Reason {
+    fn explain_leaving(&self, catalog: &Catalog, now: Option<&Host>, next: &Host) -> Option<Reason> {
+        let (own, [limit, range], minor) = (self.in_words(catalog), self.rules(), next.minor);
+        let (rule, text) = match () {
+            _ if let Some(now) = now.filter(|now| !self.installs_on(now.minor)) => {
+                let repair =
+                    "If Helm cannot read its stored release any more, repair that first, with the mapkubeapis plugin.";
+                (limit, format!("{own} does not install on {}. {repair}", now.minor))
+            }
+            _ if now == Some(next) => return None,
+            _ if !self.installs_on(minor) => {
+                (limit, format!("This has to come before {minor}, where {own} could no longer be upgraded."))
+            }
+            _ if !self.suits(catalog, next) => {
+                (range, format!("The cluster goes on to {minor}, which {own} does not support."))
+            }
+            _ => return None,
+        };
+        Some(catalog.reason(rule, Some(&self.basis), text))
+    }
+
+    fn explain_step(&self, catalog: &Catalog, from: Option<&dyn Component>) -> Reason {
         let order = match self.skipping {
-            _ if is_fresh => "A new cluster takes any line. The settings and data have to be brought over by hand.",
+            _ if from.is_none() => {
+                "A new cluster takes any line. The settings and data have to be brought over by hand."
+            }
             _ if self.upgradable_from.is_some() => {
                 "Its makers allow this step. Read the notes of every line that it passes."
             }
@@ -185,23 +245,17 @@ impl Component for AddonLine {
         catalog.reason(Rule::AddonOrder, Some(&self.basis), format!("{order}{}", range.unwrap_or_default()))
     }
 
-    fn repair(&self) -> &'static str {
-        "If Helm cannot read its stored release any more, repair that first, with the mapkubeapis plugin."
-    }
-
     fn is_irreversible(&self, catalog: &Catalog) -> bool {
         catalog.addon(&self.addon).is_some_and(|addon| addon.irreversible)
     }
 
-    fn wanted(&self, goal: &Targets) -> Option<Minor> {
+    fn wanted(&self, _: &Catalog, goal: &Targets, _: Option<NaiveDate>) -> Option<Minor> {
         goal.addons.get(&self.addon).copied()
     }
 
-    fn stated<'c>(&self, cluster: &'c Cluster) -> Option<&'c Version> {
-        cluster.addons.get(&self.addon)?.version.as_ref()
-    }
-
-    fn record(&self, cluster: &mut Cluster) {
-        cluster.addons.entry(self.addon.clone()).or_default().version = Some(self.line.into());
+    fn record(&self, _: &Catalog, cluster: &mut Cluster) {
+        let addon = cluster.addons.entry(self.addon.clone()).or_default();
+        *(if addon.is_ranchers() { &mut addon.upstream } else { &mut addon.version }) = Some(self.line.into());
+        addon.kubernetes = None;
     }
 }

@@ -16,7 +16,7 @@ pub fn judge<'i>(transition: &'i Transition, object: Object<'i>) -> Option<Issue
     let (severity, why) = match line {
         Some(&line) if line < removed => return None,
         Some(line) => (Severity::Error, format!("The cluster is to have {line}.")),
-        None if serving().any(|row| row.suits(catalog, to.minor)) => {
+        None if serving().any(|row| row.suits(catalog, &to.minor.into())) => {
             (Severity::Warning, format!("To judge your own line, add :addons={}=VERSION to --to.", own.addon))
         }
         None => (Severity::Error, format!("No earlier line is known to run on {}.", to.minor)),

@@ -113,7 +113,7 @@ fn a_real_server_is_read_with_the_documented_role() {
     assert_eq!((several.clusters().len(), fields(several.cluster("expired"), "version")), (12, "unknown".into()));
     live("--context reader --context \"$CONTEXT\"").ends(2, "a Rancher runs here too");
 
-    server.sh(r#"kubectl patch clusterrole ranchpath-import --type json -p '[{"op": "remove", "path": "/rules/6"}]'"#);
+    server.sh(r#"kubectl patch clusterrole ranchpath-import --type json -p '[{"op": "remove", "path": "/rules/7"}]'"#);
     live("--context reader").ends(2, "reading Helm's releases is forbidden");
     live("--context reader --no-helm").ends(0, "");
     server.sh(r#"kubectl patch clusterrole ranchpath-import --type json -p '[{"op": "remove", "path": "/rules/3/resources/1"}]'"#);

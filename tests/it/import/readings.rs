@@ -362,3 +362,34 @@ fn an_imported_cluster_that_does_not_say_who_upgrades_it_follows_ranchers_settin
         assert_eq!(read.only()["upgrade_with"], way, "{own} {setting}");
     }
 }
+
+#[test]
+fn ranchers_charts_are_read_by_their_own_version_and_an_app_has_their_range() {
+    let release = |namespace: &str, chart: &str, app: &str| serde_json::json!({ "name": chart.split('-').next(), "namespace": namespace, "status": "deployed", "chart": chart, "app_version": app });
+    let releases = serde_json::json!([
+        release("a", "rancher-monitoring-103.1.0+up45.31.1", "v0.65.1"),
+        release("a", "rancher-monitoring-crd-103.1.0+up45.31.1", ""),
+        release("b", "longhorn-103.2.1_up1.5.3", "v1.5.3"),
+        release("c", "metallb-0.14.5", "v0.14.5"),
+        release("kube-system", "traefik-25.0.3+up25.0.0", "v2.10.5"),
+        release("kube-system", "rancher-vsphere-cpi-1.8.000", "1.28.0"),
+    ]);
+    let read = import_of(releases.to_string(), "-");
+    let addons = read.only()["addons"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(name, it)| format!("{name} {}", fields(it, "version upstream")));
+    assert_eq!(
+        Vec::from_iter(addons),
+        ["longhorn 103.2.1 1.5.3", "metallb 0.14.5 null", "rancher-monitoring 103.1.0 45.31.1"]
+    );
+
+    let app = "apiVersion: catalog.cattle.io/v1\nkind: App\nmetadata: {name: logs, namespace: a}\nspec:\n  info: {status: deployed}\n  \
+               values: {token: PLACEHOLDER-DO-NOT-PRINT}\n  chart:\n    metadata:\n      name: rancher-logging\n      version: 105.2.0+up4.10.0\n      \
+               annotations: {catalog.cattle.io/kube-version: '>= 1.28.0-0 < 1.31.0-0'}\n";
+    assert_eq!(
+        fields(&import_of(app, "-").only()["addons"]["rancher-logging"], "version kubernetes release"),
+        "105.2.0 1.28..1.30 logs"
+    );
+}

@@ -114,6 +114,7 @@ impl Case<'_> {
             }
             (_, "") => !all(condition["any"].as_array().unwrap().iter().map(|it| not(self.holds(it))))?,
             (_, "helm") => true,
+            (_, "known-systems" | "known-cgroups") => false,
             (_, "prime") => self.estate.is_prime,
             (_, "airgap") => self.estate.is_airgapped,
             (_, "terraform") => {

@@ -2,6 +2,7 @@
 //! idea of a version, and calls nothing in the library.
 
 mod addons;
+mod components;
 mod gates;
 mod two_ranchers;
 

@@ -45,7 +45,8 @@ fn node(lab: &Lab, machine: &str, version: &str) -> Value {
     }
     let (room, is_ready) =
         (json!({ "cpu": "64", "memory": "256Gi", "pods": "110" }), !lab.has_fault(&format!("down-{machine}")));
-    let info = json!({ "kubeletVersion": version, "operatingSystem": system });
+    let image = lab.read(&format!("machines/{machine}/system")).unwrap_or_default();
+    let info = json!({ "kubeletVersion": version, "operatingSystem": system, "osImage": image });
     json!({
         "metadata": { "name": machine, "labels": labels },
         "status": { "nodeInfo": info, "conditions": ready(is_ready), "capacity": room, "allocatable": room },

@@ -10,9 +10,10 @@ use crate::document::{Block, Runbook};
 use crate::server::succeeded;
 use crate::support::text;
 
-const REPOSITORIES: [&str; 5] = [
+const REPOSITORIES: [&str; 6] = [
     "https://releases.rancher.com/server-charts/latest",
     "https://charts.rancher.io",
+    "https://raw.githubusercontent.com/rancher/charts/release-v2.9",
     "https://charts.longhorn.io",
     "https://charts.jetstack.io",
     "https://kubecost.github.io/cost-analyzer",

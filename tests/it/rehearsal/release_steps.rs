@@ -15,7 +15,17 @@ fn operator<'l>(lab: &'l Lab, kubernetes: &str, addon: &str, goal: &str) -> Oper
 
 #[test]
 fn a_failed_upgrade_of_an_add_on_is_caught_and_rolled_back() {
-    rehearse(&["shop"], cases![cert_manager, longhorn, kubecosts_schedules_survive, images_are_carried_in]);
+    rehearse(
+        &["shop"],
+        cases![
+            cert_manager,
+            longhorn,
+            kubecosts_schedules_survive,
+            images_are_carried_in,
+            a_chart_of_ranchers,
+            the_nodes_get_a_new_system
+        ],
+    );
 }
 
 fn cert_manager(lab: &Lab) {
@@ -29,6 +39,55 @@ fn cert_manager(lab: &Lab) {
     operator.rolls_back(title, &before);
     // Given no values, Helm would take the old ones.
     assert!(!lab.sh("helm --kube-context shop -n certs get values certs").contains("tag"));
+}
+
+/// The newest 104 has a lower +up part than the installed chart.
+fn a_chart_of_ranchers(lab: &Lab) {
+    lab.build("shop", "v1.28.15+k3s1");
+    for chart in ["rancher-logging-crd", "rancher-logging"] {
+        lab.install("shop", ["cattle-logging-system", chart, chart], "103.1.0+up4.4.0", "--set ours=kept");
+    }
+    let cluster = "shop; distribution = 'k3s'; version = 'v1.28.15+k3s1'; managed = 'imported'; addons.rancher-logging = '103.1.0+up4.4.0'";
+    let (operator, title) =
+        (Operator::new(lab, "version = '2.9.3'", &[cluster], "--to-kubernetes 1.29"), "rancher-logging");
+    operator.stops(operator.block(title, "Verify"), "is at the chart 103.1.0+up4.4.0, not at 104");
+    let releases = || lab.sh("helm --kube-context shop -n cattle-logging-system list -o json | jq -r '.[].chart'");
+    operator.fails(title, "never-ready-v4.8.0", "the rollout of rancher-logging is not complete");
+    lab.sh("rm faults/*");
+    operator.passes(operator.block(title, "Roll back"));
+    assert_eq!(releases(), "rancher-logging-103.1.0+up4.4.0\nrancher-logging-crd-104.0.0+up4.8.0\n");
+    operator.follow(title);
+    assert_eq!(releases(), "rancher-logging-104.0.0+up4.8.0\nrancher-logging-crd-104.0.0+up4.8.0\n");
+    for release in ["rancher-logging", "rancher-logging-crd"] {
+        assert!(
+            lab.sh(&format!("helm --kube-context shop -n cattle-logging-system get values {release}"))
+                .contains("ours: kept")
+        );
+    }
+}
+
+/// The commands on the node itself are not rehearsed: the test changes what the node reports.
+fn the_nodes_get_a_new_system(lab: &Lab) {
+    let runs = |machine: &str, system: &str| {
+        lab.write(&format!("machines/shop-{machine}/system"), system);
+        lab.settle();
+    };
+    lab.build("shop", "v1.34.10+k3s1");
+    ["server", "agent"].into_iter().for_each(|machine| runs(machine, "Ubuntu 20.04.6 LTS"));
+    let cluster = "shop; distribution = 'k3s'; version = 'v1.34.10+k3s1'; node_os = 'ubuntu 20.04'";
+    let (operator, title) = (Operator::new(lab, "", &[cluster], "--to-kubernetes 1.35"), "Take the nodes");
+    let (drain, back) = (operator.block(title, "Run, once"), operator.block(title, "When it is back"));
+    assert!(operator.passes(drain).contains("shop-server is drained"));
+    operator.stops(drain, "cordoned or not ready: shop-server");
+    operator.stops(back, "shop-server does not report Ubuntu 22.04");
+    runs("server", "Ubuntu 22.04.5 LTS");
+    operator.passes(back);
+    operator.is_caught(title, "these nodes are not upgraded: shop-agent");
+    operator.mends(title, || {
+        assert!(operator.passes(drain).contains("shop-agent is drained"));
+        runs("agent", "Ubuntu 22.04.5 LTS");
+        operator.passes(back);
+    });
 }
 
 fn longhorn(lab: &Lab) {

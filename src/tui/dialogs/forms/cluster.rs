@@ -64,6 +64,7 @@ impl Subject for ClusterForm {
         (Key::MANAGED, "Managed as", "provisioned"),
         (Key::HOLD, "Hold at", "none (or a minor that it must not pass)"),
         (Key::ADDONS, "Add-ons", "none (or longhorn=1.5.3, cert-manager=1.12)"),
+        (Key::NODE_OS, "Node systems", "unknown (or rhel 8.8, ubuntu 22.04)"),
         (Key::DATASTORE, "Datastore", "etcd"),
         (Key::ENVIRONMENT, "Environment", "production"),
         (Key::UPGRADE_WITH, "Upgraded with", "the usual way for its kind"),

@@ -26,6 +26,7 @@ impl Subject for GoalForm {
         (Key::TO_WINDOWS, "Windows", "a release for every Windows node"),
         (Key::TO_HARVESTER, "Harvester", "a line or a release to reach"),
         (Key::TO_ADDON, "Add-ons", "lines to reach, as in longhorn=1.6"),
+        (Key::TO_OS, "Node systems", "lines to reach, as in rhel=9"),
         (Key::WITHIN, "Or days", "how long everything has to stay in support"),
     ];
 

@@ -173,6 +173,7 @@ fn wordings(step: &Step, is_like: bool) -> [String; 2] {
         Action::RetireRancher => "retire the old one".into(),
         Action::UpgradeNodes => format!("nodes → {bare_to}"),
         Action::UpgradeAddon => format!("{} → {to}", step.addon.as_deref().unwrap_or_default()),
+        Action::UpgradeNodeOs => format!("nodes → {to}"),
         Action::DetachCluster => "leave old Rancher".into(),
         Action::RegisterCluster => "join new Rancher".into(),
         Action::Prepare => step.text.clone(),
