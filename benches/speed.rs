@@ -109,9 +109,12 @@ fn process(arguments: &[&str]) -> (Duration, Option<f64>) {
     command.args(arguments).env(AS_PROGRAM, "").stdout(Stdio::null());
     let output = command.output().unwrap();
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+    (time(|| command.output().unwrap()), peak_memory(&output.stderr))
+}
+
+fn peak_memory(status: &[u8]) -> Option<f64> {
     let peak = |line: &str| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok();
-    let mebibytes = String::from_utf8_lossy(&output.stderr).lines().find_map(peak).map(|it| it / 1024.0);
-    (time(|| command.output().unwrap()), mebibytes)
+    String::from_utf8_lossy(status).lines().find_map(peak).map(|it| it / 1024.0)
 }
 
 /// Runs `command` on an input of 500 things, and on one of 5,000.
@@ -191,6 +194,47 @@ fn scans() {
     }
 }
 
+/// One run, with a stand-in kubectl that answers each call after `delay` seconds, and has `pods` pods in each cluster.
+fn preflight(clusters: usize, pods: usize, delay: f32) -> (Duration, Option<f64>) {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    let pod = |index| {
+        let status = json!({ "phase": "Running", "conditions": [{ "type": "Ready", "status": "True" }] });
+        let metadata =
+            json!({ "name": format!("web-{index}"), "namespace": "shop", "ownerReferences": [{ "controller": true }] });
+        json!({ "metadata": metadata, "spec": { "containers": vec![json!({ "name": "web", "image": "web:1" }); 4] }, "status": status })
+    };
+    write("pods", format!("{:#}", json!({ "items": (0..pods).map(pod).collect::<Vec<_>>() })));
+    let answers = r#"case "$*" in */version) echo '{"gitVersion": "v1.30"}';; *'get pods '*) cat "${0%/*}/pods";; *) echo '{"items": []}';; esac"#;
+    write("kubectl", format!("#!/bin/sh\nsleep {delay}\n{answers}\n"));
+    assert!(Command::new("chmod").arg("+x").arg(folder.path().join("kubectl")).status().unwrap().success());
+    let with_context = |(index, part): (usize, &str)| format!("{part}context = 'context-{index}'\n");
+    write(
+        "estate.toml",
+        itertools::join(estate(clusters).split("[[cluster]]").enumerate().map(with_context), "[[cluster]]"),
+    );
+
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["preflight", "estate.toml", "--as-of", &AS_OF.to_string()]).env(AS_PROGRAM, "").current_dir(&folder);
+    command.env("PATH", format!("{}:/usr/bin:/bin", folder.path().display())).env("XDG_STATE_HOME", folder.path());
+    let (start, output) = (Instant::now(), command.output().unwrap());
+    assert!(String::from_utf8_lossy(&output.stdout).contains("checks passed"));
+    (start.elapsed(), peak_memory(&output.stderr))
+}
+
+fn preflights() {
+    println!("preflight, 100 clusters {:>8.2?}   at 200 ms a call", preflight(100, 100, 0.2).0);
+    let [(few, small), (many, large)] = [5_000, 50_000].map(|pods| preflight(1, pods, 0.0));
+    let memory = small
+        .zip(large)
+        .map(|(small, large)| format!("; {small:.0} and {large:.0} MiB, or {:.1} times", large / small));
+    let ratio = many.div_duration_f64(few);
+    println!(
+        "preflight, one cluster {few:>9.2?}   for 5,000 pods; {many:.2?} for 50,000, or {ratio:.1} times{}",
+        memory.unwrap_or_default()
+    );
+}
+
 fn main() -> ExitCode {
     if std::env::var_os(AS_PROGRAM).is_some() {
         let status = ranchpath::main();
@@ -205,6 +249,7 @@ fn main() -> ExitCode {
         ("imports", imports),
         ("scans", scans),
         ("frames", frames),
+        ("preflights", preflights),
     ];
     parts
         .iter()

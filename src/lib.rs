@@ -40,6 +40,7 @@ mod kube;
 mod lifecycle;
 mod matrix;
 mod plan;
+mod preflight;
 mod refresh;
 mod report;
 mod rules;
@@ -62,7 +63,7 @@ pub use common::{Common, Holdout, Next, Provider, common};
 pub use estate::{
     Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Environment, Estate, Goal, Ingress, Install, Intent,
     Managed, MigrationStage, Names, Node, NodeOs, NodeRole, Pace, Profile, Promotion, Rancher, RancherAccess, Route,
-    Side, Successor, Targets, UpgradeWith,
+    Side, Silence, Successor, Targets, UpgradeWith,
 };
 pub use finding::{
     Applies, Breach, Confidence, Fidelity, Finding, Fix, Harm, Reason, Remedy, RemedyKind, Risk, Severity, Site,

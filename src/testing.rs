@@ -4,6 +4,7 @@ use crate::catalog::Catalog;
 use crate::estate::{Cluster, Estate, Key, RawFields};
 use crate::import::Importer;
 use crate::io::InputError;
+use crate::kube::jq::{Filter, Json};
 pub use crate::scan::landings;
 use crate::scan::{self, Manifests, Platform};
 
@@ -38,4 +39,9 @@ pub fn panic_with_the_terminal() {
 pub fn system(catalog: &Catalog, os_image: &str) -> Option<(String, Option<String>)> {
     let release = catalog.read_system(os_image)?;
     Some((release.system.name.clone(), release.line.map(|row| row.line.to_string())))
+}
+
+/// What `preflight` makes of a filter and some JSON, unless the filter fails.
+pub fn jq(filter: &str, json: &str) -> Option<Vec<String>> {
+    Filter::compile(filter)?.run(Json::parse(json)?)
 }

@@ -69,6 +69,16 @@ pub fn some_of(names: &[String], most: usize) -> String {
     }
 }
 
+/// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
+pub fn grouped<K: Eq + std::hash::Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups = indexmap::IndexMap::<K, Vec<V>>::new();
+    for (key, value) in pairs {
+        groups.entry(key).or_default().push(value);
+    }
+    groups.values_mut().for_each(Vec::dedup);
+    groups.into_iter().collect()
+}
+
 /// Whether `text` holds every one of `words`, in any letter case.
 pub fn has_words(text: &str, words: &str) -> bool {
     let text = text.to_lowercase();

@@ -3,7 +3,7 @@
 
 use serde::Deserialize;
 
-use super::{Basis, Catalog, Strength};
+use super::{Basis, Catalog, Probe, Strength};
 use crate::action::Action;
 use crate::conditions::{Condition, Truth};
 use crate::finding::Harm;
@@ -64,31 +64,6 @@ pub struct Gate {
 pub enum Each {
     Step,
     Line,
-}
-
-/// A check of a live cluster: what to read, and a jq filter that yields what is wrong.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Probe {
-    pub resource: String,
-    pub name: Option<String>,
-    /// `*` stands for every namespace.
-    pub namespace: Option<String>,
-    pub selector: Option<String>,
-    pub filter: String,
-    /// What the filter's output is, such as `these nodes run Amazon Linux 2`.
-    pub problem: String,
-}
-
-impl Probe {
-    /// The arguments of `kubectl get`.
-    pub fn arguments(&self) -> Vec<String> {
-        let namespace =
-            self.namespace.as_ref().map(|it| if it == "*" { "-A".into() } else { format!("--namespace={it}") });
-        let selector = self.selector.as_ref().map(|it| format!("--selector={it}"));
-        let if_found = self.name.as_ref().map(|_| "--ignore-not-found".into());
-        [Some(self.resource.clone()), self.name.clone(), if_found, namespace, selector].into_iter().flatten().collect()
-    }
 }
 
 impl Catalog {

@@ -3,6 +3,7 @@
 mod addons;
 mod apis;
 mod charts;
+mod checks;
 mod clouds;
 mod commands;
 mod freshness;
@@ -35,6 +36,7 @@ use serde::Deserialize;
 pub use self::addons::*;
 pub use self::apis::*;
 pub use self::charts::*;
+pub use self::checks::*;
 pub use self::clouds::*;
 pub use self::commands::*;
 pub use self::freshness::*;

@@ -195,6 +195,15 @@ impl Catalog {
         }
     }
 
+    /// A regular expression for what a node on this line reports. The kubelet writes Docker 18.03 as 18.3.
+    pub(crate) fn system_pattern(&self, row: &SystemLine) -> String {
+        let (system, order) = (self.release_of(row).system, row.line.order);
+        let literal = |name: &String| name.replace(|it: char| !it.is_ascii_alphanumeric() && it != ' ', ".");
+        let names = [&system.title].into_iter().chain(system.spellings.iter().filter(|it| it.contains(' ')));
+        let minor = if system.by_major { String::new() } else { format!("([.]0?| SP){}", order.number) };
+        format!("^({})[ :/]+{}{minor}([^0-9]|$)", itertools::join(names.map(literal), "|"), order.major)
+    }
+
     /// Whether one of `names`, such as `el 7` or `ubuntu 20.04`, is this line.
     pub(crate) fn is_among(&self, row: &SystemLine, names: &[String]) -> bool {
         let is_own =

@@ -50,6 +50,7 @@ tables! {
     chart_releases: ChartRelease = key(&["chart", "versions"]);
     charts: Chart = key(&["name"]);
     chart_values: ChartValues = key(&["id"]);
+    checks: HealthCheck = key(&["id"]);
     cloud_minors: CloudMinor = key(&["provider", "minor"]).confirmed_by("available", "planned", None),
         sorted by |row| (row.provider, row.minor);
     cloud_prices: CloudPrice = key(&["provider"]);
@@ -88,6 +89,7 @@ tables! {
     system_lines: SystemLine = key(&["system", "line"]), sorted by |row| (&row.system, row.line.order);
     system_listings: SystemListing = key(&["rancher", "distributions"]);
     systems: System = key(&["name"]).unsourced();
+    undrained: Undrained = key(&["distributions", "provisioned"]);
     windows_images: WindowsImage = key(&["host", "image"]);
     windows_releases: WindowsServer = key(&["release"]), sorted by |row| (row.released, row.build);
     windows_support: WindowsSupport = key(&["distribution", "windows", "rancher", "cni"]);

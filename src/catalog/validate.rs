@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use strum::IntoEnumIterator;
 
-use super::{AddonName, Catalog, Product, Range, RangeRole, Status};
+use super::{AddonName, Catalog, Probe, Product, Range, RangeRole, Status};
 use crate::action::Action;
 use crate::date::Date;
 use crate::finding::Rule;
@@ -25,6 +25,17 @@ impl Problems {
 
     fn spans<'a>(&mut self, name: &str, spans: impl IntoIterator<Item = Option<&'a Span>>) {
         self.require(spans.into_iter().flatten().all(Span::is_in_order), name, "a range ends before it starts");
+    }
+
+    fn probe(&mut self, name: &str, probe: &Probe) {
+        let is_jq = jaq_core::load::parse(&probe.filter, |parser| parser.term()).is_some();
+        self.require(is_jq, name, "its probe's filter is not valid jq");
+        let has_option = probe.name.as_deref().into_iter().chain(probe.resources()).any(|word| word.starts_with('-'));
+        self.require(!has_option, name, "kubectl would take its probe's resource or name for an option");
+        let is_path = |path: &String| path.starts_with('/') && !path.starts_with("//") && probe.resource.is_empty();
+        let reads_one = probe.path.as_ref().map_or(!probe.resource.is_empty(), is_path);
+        self.require(reads_one, name, "its probe needs either a `resource`, or a `path` that starts with one slash");
+        self.require(probe.labels().is_some(), name, "its probe's selector has to be KEY=VALUE, with commas between");
     }
 
     fn template(&mut self, name: &str, path: &str) {
@@ -269,18 +280,19 @@ impl Catalog {
             problems.require(row.fixed_in.iter().all(is_fixed), name, "a release in `fixed_in` is affected");
             problems.require(row.id.parse::<Rule>().is_err(), name, "a rule has the same id");
             row.template_paths().iter().flatten().for_each(|path| problems.template(name, path));
-            if let Some(probe) = &row.probe {
-                let is_jq = jaq_core::load::parse(&probe.filter, |parser| parser.term()).is_some();
-                problems.require(is_jq, name, "its probe's filter is not valid jq");
-                let has_option = probe.name.iter().chain([&probe.resource]).any(|word| word.starts_with('-'));
-                problems.require(!has_option, name, "kubectl would take its probe's resource or name for an option");
-            }
+            row.probe.iter().for_each(|probe| problems.probe(name, probe));
             let has_releases = row.at.is_some() || row.each.is_some() || !row.affects.is_empty();
             problems.require(!row.guards.is_empty(), name, "it guards nothing");
             problems.require(has_releases, name, "it needs `at`, `each` or `affects`");
             let is_known = |addon: &String| self.addon(addon).is_some();
             problems.require(row.addon.as_ref().map_or(row.needs.is_none(), is_known), name, "its add-on is not known");
         }
+        for row in &self.tables.checks {
+            let name = &format!("check {}", row.id);
+            problems.require(!ids.contains(&row.id), name, "a gate or a risk has this id");
+            row.probe.iter().for_each(|probe| problems.probe(name, probe));
+        }
+        self.tables.undrained.iter().for_each(|row| problems.probe("a row of `undrained`", &row.probe));
     }
 
     fn check_beside_kubernetes(&self, problems: &mut Problems) {

@@ -163,7 +163,7 @@ fn inputs(files: &[PathBuf], is_live: bool) -> Result<Vec<(Option<&str>, &Path)>
 
 impl LiveFlags {
     fn read(&self, importer: &mut Importer, catalog: &Catalog) {
-        let limit = self.timeout.map_or(Live::DEFAULT_LIMIT, |seconds| Duration::from_secs(seconds.into()));
+        let limit = self.timeout.map_or(crate::kube::DEFAULT_LIMIT, |seconds| Duration::from_secs(seconds.into()));
         let may_ask = io::stdin().is_terminal() && io::stderr().is_terminal();
         if self.live {
             let live = Live { contexts: self.context.clone(), limit, uses_helm: !self.no_helm, may_ask };

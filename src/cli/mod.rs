@@ -4,6 +4,7 @@ mod app;
 mod check;
 mod common;
 mod data;
+mod estate;
 mod extras;
 mod goal;
 mod import;
@@ -11,6 +12,7 @@ mod input;
 mod matrix;
 mod output;
 mod plan;
+mod preflight;
 mod scan;
 mod status;
 
@@ -58,6 +60,8 @@ enum Command {
     Plan(Box<plan::Arguments>),
     /// Judge an order that someone else wrote, or a plan that was exported earlier
     Check(check::Arguments),
+    /// Ask the live clusters whether the next steps can start, or whether a step worked
+    Preflight(Box<preflight::Arguments>),
     /// Print an estate read from tools' output, a spreadsheet or the cluster itself
     Import(Box<import::Arguments>),
     /// Print a support matrix, or the list of them
@@ -143,6 +147,7 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
     match command {
         Some(Command::Plan(arguments)) => plan::run(&arguments, catalog()?),
         Some(Command::Check(arguments)) => check::run(&arguments, catalog()?),
+        Some(Command::Preflight(arguments)) => preflight::run(&arguments, catalog()?),
         Some(Command::Import(arguments)) => import::run(&arguments, catalog()?),
         Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog()?),
         Some(Command::Scan(arguments)) => scan::run(&arguments, catalog()?),

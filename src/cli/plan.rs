@@ -4,19 +4,18 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::estate::EstateFlags;
 use super::goal::GoalFlags;
-use super::input::read_estate;
 use super::output::Output;
 use super::{Answer, AsOf, Failure, bad_flag, in_flag, say};
 use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
-use crate::estate::{ClusterSet, Estate, Key, Rancher, RawFields, RawValue, Table};
-use crate::io::{InputError, choose, files};
+use crate::estate::{Key, RawFields, RawValue};
+use crate::io::{InputError, files};
 use crate::plan::{PlanOptions, Verdict, plan};
 use crate::report::runbook::{self, Part};
 use crate::report::{self, Format};
 use crate::scan::scan_along;
-use crate::text::quoted;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -47,26 +46,6 @@ pub struct Arguments {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "The estate, without a file")]
-struct EstateFlags {
-    /// The Rancher that runs now
-    #[arg(long, value_name = "VERSION")]
-    rancher: Option<String>,
-    /// community or prime; it also overrides the file's [default: community]
-    #[arg(long)]
-    edition: Option<String>,
-    /// helm or docker [default: helm]
-    #[arg(long, requires = "rancher")]
-    install: Option<String>,
-    /// The cluster that Rancher runs on
-    #[arg(long, value_name = "SPEC")]
-    local: Option<String>,
-    /// A cluster, as [NAME=]DISTRIBUTION:VERSION[:KEY=VALUE]...; it repeats
-    #[arg(long, value_name = "SPEC")]
-    cluster: Vec<String>,
-}
-
-#[derive(Args)]
 #[command(next_help_heading = "The schedule")]
 struct PaceFlags {
     /// The day of the first maintenance window
@@ -91,23 +70,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     if arguments.brief && format != Format::Text {
         say("note: --brief shortens only text");
     }
-    let mut estate = match &arguments.estate {
-        Some(path) => read_estate(path, catalog)?,
-        None => arguments.flags.estate(catalog)?,
-    };
-    if estate.is_empty() {
-        let error = InputError::new("there is no Rancher and no cluster to plan for");
-        return Err(match &arguments.estate {
-            Some(path) => error.help("add a [rancher] or a [[cluster]] table").origin(path.display()),
-            None => error.help("name an estate file, or give --rancher and --cluster"),
-        }
-        .into());
-    }
-    if let Some(word) = &arguments.flags.edition {
-        let no_rancher = bad_flag("--edition", "there is no Rancher to have an edition", "give its version");
-        let rancher = estate.rancher.as_mut().ok_or(no_rancher)?;
-        rancher.edition = choose("edition", word).map_err(|error| error.origin("--edition"))?;
-    }
+    let mut estate = arguments.flags.or_file(arguments.estate.as_deref(), catalog)?;
     arguments.goal.choose_routes(&mut estate)?;
     estate.pace = estate.pace.overridden_by(&arguments.pace.raw()).map_err(in_flag)?;
     let part = Part::named(&arguments.only, &estate).map_err(|error| error.origin("--only"))?;
@@ -137,30 +100,6 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         Verdict::Blocked => Answer::No,
         _ => Answer::Done,
     })
-}
-
-impl EstateFlags {
-    fn estate(&self, catalog: &Catalog) -> Result<Estate, InputError> {
-        let raw =
-            |version| RawFields::default().with(Key::VERSION, Some(version)).with(Key::INSTALL, self.install.as_ref());
-        let rancher = self.rancher.as_ref().map(|version| Rancher::read(&raw(version))).transpose().map_err(in_flag)?;
-        let estate = Estate { rancher, ..Estate::default() };
-        let mut cluster_set = ClusterSet::new(&estate);
-        let local = self.local.iter().map(|spec| ("--local", spec, "local".into()));
-        let others = (1..).zip(&self.cluster).map(|(number, spec)| ("--cluster", spec, format!("cluster-{number}")));
-        let clusters = local.chain(others).map(|(flag, spec, default_name): (_, _, String)| {
-            let in_spec = |error: InputError| error.origin(format!("{flag} {}", quoted(spec)));
-            let mut raw = RawFields::from_spec(spec).map_err(in_spec)?;
-            if raw.get(Key::NAME).is_none() {
-                raw.set(Key::NAME, &default_name);
-            }
-            if flag == "--local" {
-                raw.set(Key::LOCAL, "true");
-            }
-            cluster_set.enter(&raw, catalog).map_err(|error| in_spec(error.error))
-        });
-        Ok(Estate { clusters: clusters.collect::<Result<_, _>>()?, ..estate })
-    }
 }
 
 impl PaceFlags {

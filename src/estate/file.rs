@@ -8,7 +8,7 @@ use toml_edit::{Document, Item, TableLike, Value};
 use super::fields::{is_spelling_of, values};
 use super::{
     Addon, Cluster, ClusterSet, Estate, FORMAT, Field, FieldError, Key, MAX_NODES, Node, RawFields, RawValue, Shape,
-    Successor, Table, addon_name,
+    Silence, Successor, Table, addon_name,
 };
 use crate::catalog::Catalog;
 use crate::io::InputError;
@@ -99,6 +99,11 @@ impl Reader<'_> {
         }
         estate.intent = self.section(root, "plan")?.unwrap_or_default();
         estate.pace = self.section(root, "schedule")?.unwrap_or_default();
+        if let Some(item) = find(root, "silence") {
+            for (table, start) in self.tables(item, "[[silence]]")? {
+                estate.silences.push(self.read(table, start, |raw| Silence::of(raw, self.catalog))?);
+            }
+        }
         Ok(estate)
     }
 

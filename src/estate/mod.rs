@@ -12,6 +12,7 @@ mod goal;
 mod names;
 mod node;
 mod pace;
+mod silence;
 mod spec;
 mod systems;
 
@@ -37,6 +38,7 @@ pub use self::goal::{Goal, Route, Targets};
 pub use self::names::Names;
 pub use self::node::{Node, NodeOs, NodeRole, Promotion};
 pub use self::pace::Pace;
+pub use self::silence::Silence;
 pub use self::systems::SystemNames;
 use crate::catalog::{Catalog, Edition, Product};
 use crate::io::{InputError, files};
@@ -70,6 +72,9 @@ table! {
         intent as "plan": Intent = Shape::Table(Intent::fields);
         /// The `[schedule]` table.
         pace as "schedule": Pace = Shape::Table(Pace::fields);
+        /// The `[[silence]]` tables.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        silences as "silence": Vec<Silence> = Shape::Tables(Silence::fields);
     }
 }
 

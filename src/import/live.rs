@@ -8,15 +8,12 @@ use super::Importer;
 use super::claims::Trust;
 use super::observation::{Observation, Source};
 use super::sources::{self, Parsed};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Probe};
 use crate::estate::Key;
 use crate::io::InputError;
-use crate::kube::{CommandError, Runner};
+use crate::kube::{self, CommandError, Connection, HELM, KUBECTL, Kubeconfig, LOCAL_ID, Runner};
 use crate::text::quoted;
 use crate::version::Distribution;
-
-const KUBECTL: &str = "kubectl";
-const HELM: &str = "helm";
 
 pub struct Live {
     /// Empty means the current context.
@@ -28,9 +25,9 @@ pub struct Live {
     pub may_ask: bool,
 }
 
-/// Reads one kube context.
+/// Reads one cluster.
 struct ContextReader<'v> {
-    context: &'v str,
+    connection: &'v Connection,
     runner: Runner<'v>,
     catalog: &'v Catalog,
     progress: &'v dyn Fn(String),
@@ -41,8 +38,6 @@ struct ContextReader<'v> {
 }
 
 impl Live {
-    pub const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
-
     pub fn read(
         &self,
         importer: &mut Importer,
@@ -57,13 +52,13 @@ impl Live {
             Some(Ok(current)) => vec![current.trim().into()],
             Some(Err(error)) => {
                 importer.is_unfinished = true;
-                return importer.fail(&explain(error, KUBECTL, "its configuration", self.limit));
+                return importer.fail(&error.explain(KUBECTL, "its configuration", self.limit));
             }
         };
         let (mut has_rancher, mut unanswered) = (false, Vec::new());
         for context in &contexts {
-            let (parsed, is_aborted, is_unfinished) = Default::default();
-            let mut reader = ContextReader { context, runner, catalog, progress, parsed, is_aborted, is_unfinished };
+            let connection = Connection::direct(context);
+            let mut reader = ContextReader::new(&connection, runner, catalog, progress);
             let mut observations = reader.read(self).unwrap_or_else(|exists| {
                 unanswered.extend(exists.then(|| unread(context)));
                 Vec::new()
@@ -73,13 +68,34 @@ impl Live {
                 reader.parsed.errors.push(error.help("import each by itself"));
                 observations.clear();
             }
+            let downstream = downstream(runner, context, &contexts, &observations);
             importer.is_unfinished |= reader.is_unfinished;
             importer.add(&format!("context {}", quoted(context)), Parsed { observations, ..reader.parsed });
+
+            let mut all = Vec::new();
+            let read = |(id, connection): &(String, Connection)| {
+                ContextReader::new(connection, runner, catalog, &|_| {}).read_downstream(id, self)
+            };
+            kube::side_by_side(&downstream, read, |(id, _), parsed| {
+                all.push((id.clone(), parsed));
+                progress(format!("Read {} of {} clusters through Rancher", all.len(), downstream.len()));
+            });
+            all.sort_by(|a, b| a.0.cmp(&b.0));
+            all.into_iter().for_each(|(id, parsed)| importer.add(&format!("cluster {}", quoted(&id)), parsed));
         }
         if !importer.is_empty() {
             importer.observations.extend(unanswered);
         }
     }
+}
+
+/// The ways through Rancher's proxy to those of its clusters that none of `contexts` leads to, by their ids.
+fn downstream(runner: Runner, context: &str, contexts: &[String], seen: &[Observation]) -> Vec<(String, Connection)> {
+    let listed = seen.iter().filter(|it| it.is_in_ranchers_list).filter_map(Observation::id);
+    let mut ids = Vec::from_iter(listed.filter(|&id| id != LOCAL_ID));
+    let config = ids.first().and_then(|_| Kubeconfig::read(runner).ok()).unwrap_or_default();
+    ids.retain(|&id| contexts.iter().all(|other| config.id_of(other) != Some(id)));
+    ids.into_iter().filter_map(|id| Some((id.into(), config.through_rancher(context, id)?))).collect()
 }
 
 /// A cluster that did not answer still belongs in the estate.
@@ -92,18 +108,44 @@ fn unread(context: &str) -> Observation {
     cluster
 }
 
-impl ContextReader<'_> {
+impl<'v> ContextReader<'v> {
+    fn new(connection: &'v Connection, runner: Runner<'v>, catalog: &'v Catalog, progress: &'v dyn Fn(String)) -> Self {
+        let (parsed, is_aborted, is_unfinished) = Default::default();
+        Self { connection, runner, catalog, progress, parsed, is_aborted, is_unfinished }
+    }
+
+    /// Rancher's own record describes the cluster already, so what cannot be read is only a note.
+    fn read_downstream(mut self, id: &str, live: &Live) -> Parsed {
+        let mut cluster = self.own(live, false).ok();
+        cluster.iter_mut().for_each(|it| it.claims.make(Trust::Seen, Key::ID, id));
+        let missed =
+            self.parsed.errors.drain(..).map(|it| format!("Through Rancher, {}. Its record is used.", it.cause));
+        Parsed { notes: missed.collect(), observations: Vec::from_iter(cluster), ..self.parsed }
+    }
+
     /// If the server does not answer at all, the error tells whether the context exists.
     fn read(&mut self, live: &Live) -> Result<Vec<Observation>, bool> {
         if live.may_ask {
-            (self.progress)(format!("Signing in to {}", quoted(self.context)));
+            (self.progress)(format!("Signing in to {}", quoted(&self.connection.context)));
             // Any other failure recurs in the next command, whose stderr is captured and classified.
-            if self.runner.run(self.kubectl().args(["get", "--raw", "/version"])) == Err(CommandError::TimedOut) {
+            if self.runner.run(self.connection.kubectl().args(["get", "--raw", "/version"]))
+                == Err(CommandError::TimedOut)
+            {
                 self.record_error(CommandError::TimedOut, KUBECTL, "its version");
                 return Err(true);
             }
         }
-        let mut own = match self.query("its version", self.kubectl().args(["version", "-o", "json"])) {
+        let mut cluster = self.own(live, true)?;
+        cluster.claims.make(Trust::Offered, Key::CONTEXT, &self.connection.context);
+        // Harvester's embedded Rancher is not the estate's Rancher.
+        let is_harvester = cluster.distribution() == Some(Distribution::Harvester);
+        let records = if is_harvester { Vec::new() } else { self.rancher(&mut cluster) };
+        Ok(records.into_iter().chain([cluster]).collect())
+    }
+
+    /// What the cluster says of itself. Helm adds to Rancher's Apps only the release of Rancher itself.
+    fn own(&mut self, live: &Live, may_run_rancher: bool) -> Result<Observation, bool> {
+        let mut own = match self.query("its version", self.connection.kubectl().args(["version", "-o", "json"])) {
             Ok(version) => version,
             Err(CommandError::Forbidden) => Vec::new(),
             Err(CommandError::Absent) => {
@@ -115,24 +157,21 @@ impl ContextReader<'_> {
         own.extend(self.get(&["nodes"]).unwrap_or_default());
         own.extend(self.get(&["podsecuritypolicies.policy"]).unwrap_or_default());
         let volumes = self.get_if_allowed(&["persistentvolumes"]);
-        own.extend(self.get_if_allowed(&["apps.catalog.cattle.io", "-A"]).unwrap_or_default());
-        if live.uses_helm {
-            let mut helm = Command::new(HELM);
-            helm.arg(format!("--kube-context={}", self.context));
+        let apps = self.get_if_allowed(&[Probe::APPS, "-A"]);
+        let needs_helm = may_run_rancher || apps.is_none();
+        own.extend(apps.unwrap_or_default());
+        if live.uses_helm && needs_helm {
+            let mut helm = self.connection.helm();
             helm.args(["list", "-A", "--deployed", "--failed", "--pending", "--max", "100000", "-o", "json"]);
             own.extend(self.query("Helm's releases", &mut helm).unwrap_or_default());
         }
         let mut cluster = Observation::of(Source::Server);
-        cluster.claims.make(Trust::Offered, Key::CONTEXT, self.context);
         own.into_iter().for_each(|observation| cluster.merge(observation));
         if let Some(volumes) = volumes {
             volumes.into_iter().for_each(|observation| cluster.merge(observation));
             cluster.claims.make(Trust::Recorded, Key::VOLUMES, "none");
         }
-        // Harvester's embedded Rancher is not the estate's Rancher.
-        let is_harvester = cluster.distribution() == Some(Distribution::Harvester);
-        let records = if is_harvester { Vec::new() } else { self.rancher(&mut cluster) };
-        Ok(records.into_iter().chain([cluster]).collect())
+        Ok(cluster)
     }
 
     /// Rancher's records of its clusters, if Rancher runs on this cluster.
@@ -172,25 +211,19 @@ impl ContextReader<'_> {
     /// Reads something that the estate can do without, so a failure is no error.
     fn get_if_allowed(&self, what: &[&str]) -> Option<Vec<Observation>> {
         let json = (!self.is_aborted)
-            .then(|| self.runner.capture(self.kubectl().arg("get").args(what).args(["-o", "json"])))?;
+            .then(|| self.runner.capture(self.connection.kubectl().arg("get").args(what).args(["-o", "json"])))?;
         Some(sources::read_json(&json.ok()?, self.catalog)).filter(|it| it.errors.is_empty()).map(|it| it.observations)
     }
 
-    fn kubectl(&self) -> Command {
-        let mut kubectl = Command::new(KUBECTL);
-        kubectl.arg(format!("--context={}", self.context));
-        kubectl
-    }
-
     fn get(&mut self, what: &[&str]) -> Result<Vec<Observation>, CommandError> {
-        self.query(what[0], self.kubectl().arg("get").args(what).args(["-o", "json"]))
+        self.query(what[0], self.connection.kubectl().arg("get").args(what).args(["-o", "json"]))
     }
 
     fn query(&mut self, what: &str, command: &mut Command) -> Result<Vec<Observation>, CommandError> {
         if self.is_aborted {
             return Err(CommandError::Cancelled);
         }
-        (self.progress)(format!("Reading {what} from {}", quoted(self.context)));
+        (self.progress)(format!("Reading {what} from {}", quoted(&self.connection.context)));
         let program = if command.get_program() == HELM { HELM } else { KUBECTL };
         let json = self.runner.capture(command).inspect_err(|error| self.record_error(error.clone(), program, what))?;
         let Parsed { observations, errors, .. } = sources::read_json(&json, self.catalog);
@@ -210,29 +243,6 @@ impl ContextReader<'_> {
             CommandError::Other => self.is_unfinished = true,
             _ => (self.is_unfinished, self.is_aborted) = (true, program == KUBECTL),
         }
-        self.parsed.errors.push(explain(error, program, what, self.runner.limit));
+        self.parsed.errors.push(error.explain(program, what, self.runner.limit));
     }
-}
-
-fn explain(error: CommandError, program: &str, what: &str, limit: Duration) -> InputError {
-    use CommandError::*;
-    let forbidden = &format!("reading {what} is forbidden");
-    let (cause, help): (&str, _) = match error {
-        NotInstalled => (&format!("{program} is not on the PATH"), "install it, or import its output from files"),
-        NoContext => ("kubectl has no such context", "name one of `kubectl config get-contexts`"),
-        Unreachable => ("the server cannot be reached", "check the network, and its address in your kubeconfig"),
-        Untrusted => ("the server's certificate is not trusted, or has expired", "get a new kubeconfig"),
-        NoSignInProgram => ("the program that the kubeconfig signs in with is not installed", "install it"),
-        SignedOut => ("the login has expired, or was refused", "sign in again, until `kubectl get nodes` works"),
-        Forbidden if program == HELM => (forbidden, "Helm needs the right to list secrets; --no-helm skips Helm"),
-        Forbidden => (forbidden, "the manual's page on import has the role that is needed"),
-        TimedOut => (
-            &format!("{program} took longer than {} s to read {what}", limit.as_secs()),
-            "see that `kubectl get nodes` works and asks for nothing, or raise --timeout",
-        ),
-        Cancelled => ("the reading was stopped", "start it again"),
-        Unreadable(error) => return InputError::new(format!("what {program} printed for {what} is {}", error.cause)),
-        Absent | Other => (&format!("{program} failed to read {what}"), "run it yourself to see why"),
-    };
-    InputError::new(cause).help(help)
 }

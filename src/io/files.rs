@@ -129,6 +129,11 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     Ok(())
 }
 
+/// Where ranchpath keeps what it remembers from one run to the next.
+pub fn state_folder() -> Option<std::path::PathBuf> {
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("ranchpath"))
+}
+
 /// Whether `path` is a pipe, a terminal, `/dev/null` or an open descriptor. These are written to, never replaced.
 pub fn is_stream(path: &Path) -> bool {
     #[cfg(unix)]

@@ -1,13 +1,24 @@
 //! Runs kubectl or Helm, and classifies failures. Their error output is never shown, because it can hold a token.
 
+mod connection;
+pub mod jq;
+
 use std::io::{ErrorKind, Read};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use self::connection::{Connection, Kubeconfig, LOCAL_ID};
 use crate::io::{InputError, files};
+
+pub const KUBECTL: &str = "kubectl";
+pub const HELM: &str = "helm";
+/// The time limit of each command, unless the user gives another.
+pub const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+/// How many clusters are read at once. Each kubectl takes some 50 MiB.
+const MAX_AT_ONCE: usize = 16;
 
 /// A node takes some 20 KiB as JSON, so this is room for 5,000.
 pub const MAX_OUTPUT_MIB: u64 = 128;
@@ -58,7 +69,39 @@ impl CommandError {
         let lines = stderr.lines().rev().map(str::to_lowercase);
         let mut errors = lines
             .filter_map(|line| PATTERNS.into_iter().find(|(_, texts)| texts.iter().any(|text| line.contains(text))));
-        errors.next().map_or(Self::Other, |(error, _)| error)
+        // A kind looks absent if its group could not be listed. The groups of metrics often cannot, and have none of ours.
+        let is_unlisted =
+            |line: &str| line.contains("couldn't get resource list for") && !line.contains("metrics.k8s.io");
+        match errors.next() {
+            Some((Self::Absent, _)) if stderr.lines().any(is_unlisted) => Self::Other,
+            error => error.map_or(Self::Other, |(error, _)| error),
+        }
+    }
+
+    /// The error for a user, when `program` was to read `what`.
+    pub fn explain(self, program: &str, what: &str, limit: Duration) -> InputError {
+        use CommandError::*;
+        let forbidden = &format!("reading {what} is forbidden");
+        let (cause, help): (&str, _) = match self {
+            NotInstalled => (&format!("{program} is not on the PATH"), "install it"),
+            NoContext => ("kubectl has no such context", "name one of `kubectl config get-contexts`"),
+            Unreachable => ("the server cannot be reached", "check the network, and its address in your kubeconfig"),
+            Untrusted => ("the server's certificate is not trusted, or has expired", "get a new kubeconfig"),
+            NoSignInProgram => ("the program that the kubeconfig signs in with is not installed", "install it"),
+            SignedOut => ("the login has expired, or was refused", "sign in again, until `kubectl get nodes` works"),
+            Forbidden if program == HELM => (forbidden, "Helm needs the right to list secrets; --no-helm skips Helm"),
+            Forbidden => (forbidden, "the manual has the role that is needed"),
+            TimedOut => (
+                &format!("{program} took longer than {} s to read {what}", limit.as_secs()),
+                "see that `kubectl get nodes` works and asks for nothing, or raise --timeout",
+            ),
+            Cancelled => ("the reading was stopped", "start it again"),
+            Unreadable(error) => {
+                return InputError::new(format!("what {program} printed for {what} is {}", error.cause));
+            }
+            Absent | Other => (&format!("{program} failed to read {what}"), "run it yourself to see why"),
+        };
+        InputError::new(cause).help(help)
     }
 }
 
@@ -112,4 +155,16 @@ fn read_in_background(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receive
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(pipe.map_or(Ok(String::new()), |it| files::read_within(MAX_OUTPUT_MIB, it))));
     receiver
+}
+
+/// Does `work` for several clusters at once, and gives `take` each result as soon as it is there.
+pub fn side_by_side<T: Sync, R: Send>(clusters: &[T], work: impl Fn(&T) -> R + Sync, mut take: impl FnMut(&T, R)) {
+    let ((sender, results), next) = (mpsc::channel(), AtomicUsize::new(0));
+    thread::scope(|scope| {
+        for sender in std::iter::repeat_n(sender, clusters.len().min(MAX_AT_ONCE)) {
+            let (mine, work) = (std::iter::from_fn(|| clusters.get(next.fetch_add(1, Ordering::Relaxed))), &work);
+            scope.spawn(move || mine.for_each(|cluster| drop(sender.send((cluster, work(cluster))))));
+        }
+        results.iter().for_each(|(cluster, result)| take(cluster, result));
+    });
 }

@@ -6,6 +6,7 @@ mod markdown;
 pub mod matrix;
 pub mod outline;
 pub mod overwrite;
+pub mod preflight;
 pub mod remarks;
 pub mod runbook;
 pub mod scan;

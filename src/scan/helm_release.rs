@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::read::GzDecoder;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::manifests::MAX_FILE_MIB;
 use super::tree::Node;
@@ -15,13 +15,31 @@ use crate::io::files;
 pub struct Release {
     pub name: String,
     pub manifest: String,
-    info: Info,
+    pub namespace: String,
+    /// Its revision.
+    pub version: u32,
+    pub info: Info,
+    pub chart: Chart,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Chart {
+    metadata: ChartMetadata,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ChartMetadata {
+    name: String,
+    version: String,
+    app_version: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Info {
-    status: String,
+pub struct Info {
+    pub status: String,
 }
 
 /// If `object` stores a current Helm release: the key that holds it, and the release or why it cannot be read.
@@ -46,7 +64,8 @@ pub fn stored_in<'n>(kind: &str, object: &'n Node<'n>) -> Option<(&'n Node<'n>, 
     (!release.as_ref().is_ok_and(|it| is_past(&it.info.status))).then_some((key, release))
 }
 
-fn decode(text: &str, layers: usize) -> Option<Release> {
+/// `layers` is the number of times that it is encoded in base64.
+pub fn decode(text: &str, layers: usize) -> Option<Release> {
     // Helm ignores line breaks in each layer of base64.
     let unwrap = |mut bytes: Vec<u8>, _| {
         bytes.retain(|byte| !byte.is_ascii_whitespace());

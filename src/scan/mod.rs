@@ -4,7 +4,7 @@ mod along;
 mod cattle;
 mod edit;
 mod fix;
-mod helm_release;
+pub(crate) mod helm_release;
 mod kustomize;
 mod manifests;
 mod objects;

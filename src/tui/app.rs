@@ -13,13 +13,13 @@ use strum::VariantNames;
 use super::dialogs::{Filter, Question, Reader, forms, pickers, prompts};
 use super::effect::{self, Effect};
 use super::frame::{self, Regions};
-use super::importing;
 use super::keys::Press::{self, Char, Ctrl};
 use super::keys::{self, BACK_TAB, Binding, ESC, MOTIONS, Motion, TAB, bind};
 use super::screens;
 use super::session::Session;
 use super::unsaved::Unsaved;
 use super::view::{Context, Request, Tab, View};
+use super::{asking, importing};
 use crate::catalog::Catalog;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,12 +114,14 @@ impl App {
 
     /// Whether a cluster is being read, or a plan has yet to be finished.
     pub fn is_busy(&self) -> bool {
-        self.cx.reading.is_some() || !self.cx.session.is_finished()
+        self.cx.reading.is_some() || self.cx.asking.is_some() || !self.cx.session.is_finished()
     }
 
     /// Takes the news of either, and says whether the screen has changed.
     pub fn poll(&mut self) -> bool {
-        let has_news = importing::poll(&mut self.cx, !self.dialogs.is_empty()) | self.cx.session.poll();
+        let has_news = importing::poll(&mut self.cx, !self.dialogs.is_empty())
+            | asking::poll(&mut self.cx)
+            | self.cx.session.poll();
         self.settle();
         has_news
     }
@@ -238,6 +240,10 @@ impl App {
             Global::Previous => self.select((self.current + count - 1) % count),
             Global::Filter => cx.open(Filter::new(&cx.filter)),
             Global::ClearFilter if cx.filter.is_empty() && cx.reading.take().is_some() => cx.say("Stopped reading."),
+            Global::ClearFilter if cx.filter.is_empty() && cx.asking.take().is_some() => {
+                (cx.readiness, cx.readiness_revision) = (None, cx.readiness_revision + 1);
+                cx.say("Stopped asking.");
+            }
             Global::ClearFilter => cx.filter.clear(),
             Global::Rancher => cx.open(forms::rancher(&cx.session)),
             Global::Example if is_unsaved || cx.session.has_file() => {

@@ -39,6 +39,8 @@ pub enum Effect {
     Import(PathBuf),
     /// Start to read the clusters of these kube contexts, or of the current one.
     ReadClusters(Vec<String>),
+    /// Start to ask the live estate whether it is ready.
+    Preflight,
     /// Ask the terminal to put text on the clipboard.
     Copy(String),
     /// Take back the edits that an earlier run did not save, or drop them.
@@ -56,6 +58,7 @@ pub(super) fn perform(effect: Effect, cx: &mut Context, terminal: &mut impl Writ
         Effect::Reload => reload(cx),
         Effect::Import(path) => importing::file(&path, cx),
         Effect::ReadClusters(contexts) => cx.reading = Some(Reading::start(contexts, cx.session.catalog)),
+        Effect::Preflight => super::asking::start(cx),
         Effect::Copy(text) => match execute!(terminal, CopyToClipboard::to_clipboard_from(text)) {
             Ok(()) => cx.say("Sent to the terminal's clipboard, as Markdown."),
             Err(error) => cx.complain(format!("Cannot copy: {error}")),

@@ -36,14 +36,19 @@ impl Regions {
         if self.tabs.width >= BRANDED_WIDTH { " ranchpath " } else { "" }
     }
 
+    fn titles(&self) -> impl Iterator<Item = String> {
+        let gap = if self.tabs.width >= BRANDED_WIDTH { " " } else { "" };
+        (1..).zip(Tab::VARIANTS).map(move |(digit, name)| format!(" {digit} {name}{gap}"))
+    }
+
     pub fn tab_at(&self, at: Position) -> Option<usize> {
         let mut x = usize::from(at.x).checked_sub(self.brand().len()).filter(|_| self.tabs.contains(at))?;
-        tabs().position(|tab| x.checked_sub(tab.len()).map(|rest| x = rest).is_none())
+        self.titles().position(|tab| x.checked_sub(tab.len()).map(|rest| x = rest).is_none())
     }
 
     pub fn draw_tabs(&self, frame: &mut Frame, current: usize, cx: &Context) {
         let style = |index| if index == current { theme::SELECTED.bold() } else { theme::PLAIN };
-        let tabs = tabs().enumerate().map(|(index, tab)| Span::styled(tab, style(index)));
+        let tabs = self.titles().enumerate().map(|(index, tab)| Span::styled(tab, style(index)));
         let left = Line::from_iter([Span::styled(self.brand(), theme::ACCENT)].into_iter().chain(tabs));
 
         let session = &cx.session;
@@ -55,7 +60,13 @@ impl Regions {
         let (as_of, data) = (format!("as of {} ", session.as_of()), format!(" data of {known} "));
         let room = usize::from(self.tabs.width).saturating_sub(left.width() + 1);
         let unsaved = if session.has_unsaved_edits() { "* " } else { "" };
-        let wordings = [format!("{file}{as_of}{data}"), format!("{file}{as_of}"), format!("{unsaved}{as_of}"), file];
+        let wordings = [
+            format!("{file}{as_of}{data}"),
+            format!("{file}{as_of}"),
+            format!("{unsaved}{as_of}"),
+            format!("{unsaved}{} ", session.as_of()),
+            file,
+        ];
         let right = wordings.into_iter().map(|text| Span::styled(text, theme::FAINT)).find(|it| it.width() <= room);
         frame.render_widget(left, self.tabs);
         frame.render_widget(right.unwrap_or_default().into_right_aligned_line(), self.tabs);
@@ -88,10 +99,6 @@ impl Regions {
         widgets::clear(frame, area);
         frame.render_widget(Paragraph::new(lines), widgets::indented(area, 1));
     }
-}
-
-fn tabs() -> impl Iterator<Item = String> {
-    (1..).zip(Tab::VARIANTS).map(|(digit, name)| format!(" {digit} {name} "))
 }
 
 pub fn draw_too_small(frame: &mut Frame) {

@@ -80,7 +80,7 @@ pub struct Reading {
 impl Reading {
     pub fn start(contexts: Vec<String>, catalog: &'static Catalog) -> Self {
         let ((sender, stages), is_cancelled) = (mpsc::channel(), Arc::<AtomicBool>::default());
-        let live = Live { contexts, limit: Live::DEFAULT_LIMIT, uses_helm: true, may_ask: false };
+        let live = Live { contexts, limit: crate::kube::DEFAULT_LIMIT, uses_helm: true, may_ask: false };
         let flag = Arc::clone(&is_cancelled);
         let thread = thread::spawn(move || {
             let mut importer = Importer::default();

@@ -4,6 +4,7 @@
 //! [`App::perform`] touch the terminal or a file, so a test is keys in, screen out.
 
 mod app;
+mod asking;
 mod dialogs;
 mod effect;
 mod frame;

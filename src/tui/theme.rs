@@ -6,6 +6,7 @@ use ratatui::text::Span;
 use crate::finding::Severity;
 use crate::matrix::Mark;
 use crate::plan::Verdict;
+use crate::preflight::Readiness;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -34,6 +35,16 @@ pub fn severity(severity: Severity) -> Span<'static> {
         Severity::Error => Span::styled("✗ ", BAD.bold()),
         Severity::Warning => Span::styled("! ", CAUTION.bold()),
         Severity::Note => Span::styled("i ", FAINT),
+    }
+}
+
+/// A sign of one column, and a space after it.
+pub fn readiness(state: Readiness) -> Span<'static> {
+    match state {
+        Readiness::Ready => Span::styled("✓ ", GOOD.bold()),
+        Readiness::Unknown => Span::styled("? ", CAUTION.bold()),
+        Readiness::Reading => Span::styled("… ", FAINT),
+        Readiness::NotReady => Span::styled("✗ ", BAD.bold()),
     }
 }
 

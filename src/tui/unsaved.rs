@@ -39,7 +39,7 @@ fn place_of(estate: Option<&Path>) -> String {
 
 impl Unsaved {
     pub fn of_user() -> Option<Self> {
-        let folder = dirs::state_dir().or_else(dirs::data_local_dir)?.join("ranchpath").join("unsaved");
+        let folder = files::state_folder()?.join("unsaved");
         let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
         Some(Self { file: folder.join(format!("{started}-{}.json", std::process::id())), folder, written: None })
     }

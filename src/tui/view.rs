@@ -6,6 +6,7 @@ use crossterm::event::Event;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 
+use super::asking::{Asking, Update};
 use super::effect::Effect;
 use super::importing::Reading;
 use super::keys::{self, Binding, Label, Motion, Press};
@@ -67,6 +68,7 @@ pub enum Tab {
     Plan,
     Calendar,
     Workloads,
+    Readiness,
 }
 
 pub struct Context {
@@ -76,6 +78,10 @@ pub struct Context {
     /// Shown until the next key.
     pub message: Option<(Severity, String)>,
     pub(super) reading: Option<Reading>,
+    pub(super) asking: Option<Asking>,
+    /// What the live estate has said, and a number that grows with each change of that.
+    pub(super) readiness: Option<Update>,
+    pub(super) readiness_revision: u64,
     /// Edits that an earlier run left, with their file, while the user is asked about them.
     pub(super) offered: Option<(PathBuf, Edits)>,
     /// That file, once they are taken back or dropped.
@@ -94,7 +100,20 @@ pub(super) enum Request {
 impl Context {
     pub(super) fn new(session: Session) -> Self {
         let (filter, message, reading, offered, settled, requests) = Default::default();
-        Self { session, filter, message, reading, offered, settled, has_quit: false, requests }
+        let (asking, readiness, readiness_revision) = Default::default();
+        Self {
+            session,
+            filter,
+            message,
+            reading,
+            asking,
+            readiness,
+            readiness_revision,
+            offered,
+            settled,
+            has_quit: false,
+            requests,
+        }
     }
 
     pub fn open(&mut self, dialog: impl View + 'static) {
@@ -136,14 +155,15 @@ impl Context {
     }
 }
 
-/// What a screen's rows were built from: the session's revision and the filter.
+/// What a screen's rows were built from: the revisions of the session and of the readiness, and the filter.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Stamp(Option<(u64, String)>);
+pub struct Stamp(Option<(u64, u64, String)>);
 
 impl Stamp {
     /// Catches up with the context, and says whether it was behind.
     pub fn renew(&mut self, cx: &Context) -> bool {
-        let old = std::mem::replace(self, Self(Some((cx.session.revision(), cx.filter.clone()))));
+        let old =
+            std::mem::replace(self, Self(Some((cx.session.revision(), cx.readiness_revision, cx.filter.clone()))));
         old != *self
     }
 }

@@ -20,7 +20,7 @@ pub struct Block {
     /// The last paragraph before it.
     pub lead: String,
     pub code: String,
-    /// Whether it is in the step's list of risks, and so not one of the step's own.
+    /// Whether it looks for a risk or a removed API, and so not one of the step's own.
     pub is_for_risk: bool,
 }
 
@@ -71,7 +71,7 @@ impl Runbook {
                         under: anchors.last().cloned().unwrap_or_default(),
                         lead: lead.clone(),
                         code: words.clone(),
-                        is_for_risk,
+                        is_for_risk: is_for_risk || lead.starts_with("Check for the APIs"),
                     });
                 }
                 _ => {}

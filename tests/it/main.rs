@@ -26,6 +26,7 @@ mod overlay;
 mod overwriting;
 mod parsers;
 mod pictures;
+mod preflight;
 mod probes;
 mod progress;
 mod properties;

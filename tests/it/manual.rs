@@ -91,7 +91,8 @@ chmod +x bin/*
 #[test]
 fn every_command_in_the_manual_and_the_help_runs() {
     let help = |command: &str| text(&ranchpath(&format!("{command} --help")).output().unwrap().stdout);
-    let commands = "plan,check,import,matrix,scan,status,common,data,data update,example,schema,completions,man,";
+    let commands =
+        "plan,check,preflight,import,matrix,scan,status,common,data,data update,example,schema,completions,man,";
     let examples = commands
         .split(',')
         .map(|it| help(it).split_once("Examples:").expect(it).1.replace("\n  ranchpath", "\nranchpath"));
@@ -119,8 +120,9 @@ fn every_command_in_the_manual_and_the_help_runs() {
     assert!(run(SETTING).status.success());
     for line in lines {
         let output = run(line);
-        let needs_network =
-            line.contains("--live") || line.contains("update") && (line.contains("https:") || !line.contains("--helm"));
+        let needs_network = line.contains("--live")
+            || line.contains("preflight")
+            || line.contains("update") && (line.contains("https:") || !line.contains("--helm"));
         let expected = if needs_network { 3..=3 } else { 0..=1 };
         assert!(output.status.code().is_some_and(|it| expected.contains(&it)), "{line}: {}", text(&output.stderr));
     }

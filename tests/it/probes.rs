@@ -1,4 +1,4 @@
-//! Each probe flags what it should and passes the rest, under the jq that operators run.
+//! Each probe flags what it should and passes the rest, under the jq that operators run and inside `preflight`.
 
 use std::process::Command;
 
@@ -9,9 +9,12 @@ use crate::support::{data_files, has, text};
 /// The lines that a filter prints for an input.
 fn printed(filter: &str, input: &Value) -> Vec<String> {
     let mut jq = assert_cmd::Command::new("jq");
-    let output = jq.args(["-r", filter]).write_stdin(serde_json::to_string(input).unwrap()).output().unwrap();
+    let json = serde_json::to_string(input).unwrap();
+    let output = jq.args(["-r", filter]).write_stdin(json.clone()).output().unwrap();
     assert!(output.status.success(), "{filter}: {}", text(&output.stderr));
-    text(&output.stdout).lines().map(String::from).collect()
+    let lines = Vec::from_iter(text(&output.stdout).lines().map(String::from));
+    assert_eq!(ranchpath::testing::jq(filter, &json).as_ref(), Some(&lines), "preflight differs from jq on {filter}");
+    lines
 }
 
 #[test]
@@ -29,7 +32,9 @@ fn every_probe_has_an_input_that_it_flags_and_one_that_it_passes() {
         assert_eq!(printed(filter, &case["flagged"]), [case["prints"].as_str().unwrap()], "{id}");
         assert_eq!(printed(filter, &case["passed"]), [""; 0], "{id}");
         // A cluster may have none of a kind, or objects with hardly any fields.
-        for sparse in ["items = []", "items = [{ metadata.name = 'x' }]"].iter().filter(|_| probe.get("name").is_none())
+        for sparse in ["items = []", "items = [{ metadata.name = 'x' }]"]
+            .iter()
+            .filter(|_| probe.get("name").or(probe.get("path")).is_none())
         {
             printed(filter, &sparse.parse::<Table>().unwrap().into());
         }

@@ -69,6 +69,7 @@ fn tour() -> Vec<(String, &'static str)> {
     ]);
     let named = [cluster("k3s", "1.30", "node_os = ['sle-micro 5.4', 'rhel 9']; addons.traefik = '27.0.2'")];
     let mut tour = vec![(estate("", &alone), ""), (estate("", &alone.map(|it| it + "; airgap = true")), "")];
+    tour.push((estate("", &[cluster("harvester", "1.0.3", ""), cluster("rke2", "1.36", "")]), "--as-of 2026-12-25"));
     for airgap in [false, true] {
         let rancher = |fields| format!("{fields}; airgap = {airgap}");
         tour.extend([

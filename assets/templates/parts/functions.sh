@@ -43,6 +43,22 @@ probe() {
   fi
 }
 
+# probe_path CONTEXT PROBLEM FILTER PATH START: the same for the lines of a path that start so. NODE in it is each Linux node.
+probe_path() {
+  local node nodes=- text items='' found
+  [[ $4 != *NODE* ]] || nodes=$(kubectl --context "$1" get nodes -l 'kubernetes.io/os!=windows' -o 'jsonpath={.items[*].metadata.name}') || nodes=''
+  for node in $nodes; do
+    text=$(kubectl --context "$1" get --raw "${4/NODE/$node}" 2>/dev/null) || { items=''; break; }
+    items+=$(node=$node start=$5 jq -Rn '{node: env.node, lines: [inputs | select(startswith(env.start))]}' <<<"$text")
+  done
+  if [[ -n $items ]] && found=$(jq -rs "{items: .} | $3" <<<"$items" 2>/dev/null); then
+    [[ -z $found ]] || { echo "FOUND $2: $found" >&2; risk_found=yes; }
+  else
+    echo "COULD NOT TELL ${2%%:*}: kubectl could not read $4" >&2
+    risk_found=yes
+  fi
+}
+
 no_risk_found() { [[ -z ${risk_found-} ]] || fail 'deal with each risk above before you go on'; }
 
 # finished CONTEXT WHAT FILTER ARGUMENT...: whether the filter gives Finished. If it gives Failed, there is no use in waiting.

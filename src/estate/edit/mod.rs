@@ -15,6 +15,8 @@ use super::file::{find, spelling};
 use super::{Cluster, Estate, FORMAT, Goal, Intent, Key, Rancher, RawFields, RawValue, Route, Table};
 use crate::io::InputError;
 
+const MAX_ANSWERS_ON_A_LINE: usize = 3;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Edit {
     Rancher(Option<Rancher>),
@@ -25,6 +27,8 @@ pub enum Edit {
     Remove(usize),
     /// The estate after some steps are done, and a description of those steps.
     Progress(Box<Estate>, String),
+    /// The estate with the answers that `preflight` has settled.
+    Answers(Box<Estate>),
     /// The estate after an import, and the comments on its uncertain fields.
     Import(Box<Estate>, Vec<Comment>),
 }
@@ -53,6 +57,7 @@ impl Edit {
             Self::Rancher(_) => "the change to Rancher".into(),
             Self::Goal(_) => "the change of goal".into(),
             Self::Progress(_, steps) => format!("the marking of {steps}"),
+            Self::Answers(_) => "the recording of the answers".into(),
             Self::Import(..) => "the import".into(),
             Self::Route(_) => "the change of route".into(),
             Self::Add(cluster) => format!("the addition of {}", cluster.name),
@@ -91,7 +96,7 @@ impl Edit {
                     table.remove(&spelling(table, "successor"));
                 }
             }
-            Self::Progress(after, _) => diff::write(root, estate, after)?,
+            Self::Progress(after, _) | Self::Answers(after) => diff::write(root, estate, after)?,
             Self::Import(after, comments) => {
                 diff::write(root, estate, after)?;
                 comments::write(root, after, comments);
@@ -157,6 +162,9 @@ fn update<T: Table>(table: &mut dyn TableLike, old: Option<&T>, new: &T) {
         match (new.value(key), table.get_mut(&word).and_then(Item::as_table_like_mut)) {
             (Some(RawValue { typed: Typed::Pairs(pairs), .. }), Some(entries)) => update_pairs(entries, pairs),
             (Some(RawValue { typed: Typed::Answers(answers), .. }), Some(entries)) => update_answers(entries, answers),
+            (Some(RawValue { typed: Typed::Answers(answers), .. }), None) if answers.len() > MAX_ANSWERS_ON_A_LINE => {
+                table.insert(&word, Item::Table(answers.iter().map(|(id, &applies)| (id, applies)).collect()));
+            }
             (Some(raw), _) => set(table, &word, value(key, raw)),
             (None, _) => comments::remove_field(table, &word),
         }

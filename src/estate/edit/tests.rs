@@ -125,7 +125,7 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
                 Edit::Add(cluster) => expected.clusters.push(cluster),
                 Edit::Replace(index, cluster) => expected.clusters[index] = cluster,
                 Edit::Remove(index) => drop(expected.clusters.remove(index)),
-                Edit::Progress(after, _) | Edit::Import(after, _) => expected = *after,
+                Edit::Progress(after, _) | Edit::Import(after, _) | Edit::Answers(after) => expected = *after,
             }
             let edited = edit.apply(&text, &before).unwrap();
             assert_eq!(Estate::parse(&edited, &catalog), Ok(expected), "{edit:?} gave\n{edited}");

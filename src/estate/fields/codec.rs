@@ -68,6 +68,13 @@ impl<T> Codec<T> {
     }
 }
 
+impl Codec<String> {
+    /// Replaces the parser of names with another.
+    pub fn read_as(self, read: fn(&str) -> Result<String, InputError>) -> Self {
+        Self { read: Some(Box::new(read)), ..self }
+    }
+}
+
 impl<T> Codec<Option<T>> {
     pub fn or_unknown(self) -> Self {
         Self { unknown: Some(|| None), ..self }

@@ -6,10 +6,8 @@ use crate::estate::{CloudProvider, Cni, Install, Key, Managed, Names, Node, RawV
 use crate::import::claims::Trust;
 use crate::import::observation::{Observation, Source};
 use crate::io::{InputError, choose};
+use crate::kube::LOCAL_ID as LOCAL;
 use crate::version::{Distribution, Stage, Version};
-
-/// The id of the cluster that Rancher runs on.
-const LOCAL: &str = "local";
 
 /// Whether Rancher upgrades the imported RKE2 and K3s clusters that have no such annotation of their own.
 pub const UPGRADE_SETTING: &str = "imported-cluster-version-management";

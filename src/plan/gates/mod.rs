@@ -54,10 +54,22 @@ pub struct Gates<'a> {
 impl<'a> Gates<'a> {
     /// The gates that apply, or may apply.
     pub fn of(&mut self, context: &GateContext<'_, 'a>) -> impl Iterator<Item = (&'a Gate, Truth)> {
+        self.admitted(context)
+            .iter()
+            .map(|&gate| (gate, context.applies(gate)))
+            .filter(|&(_, applies)| applies != Truth::No)
+    }
+
+    /// The bugs that another patch of the same line would meet, and that may apply. A plan may have gone round them.
+    pub fn avoided(&mut self, context: &GateContext<'_, 'a>) -> impl Iterator<Item = &'a Gate> {
+        let is_avoided = |gate: &&Gate| gate.bug && !context.crosses(gate) && context.holds(gate) != Truth::No;
+        self.admitted(context).iter().copied().filter(is_avoided)
+    }
+
+    fn admitted(&mut self, context: &GateContext<'_, 'a>) -> &[&'a Gate] {
         let outline = context.outline();
         let all = context.estate.catalog().gates_of((outline.action, outline.distribution));
-        let admitted = self.admitted.entry(outline).or_insert_with(|| all.filter(|it| outline.admits(it)).collect());
-        admitted.iter().map(|&gate| (gate, context.applies(gate))).filter(|&(_, applies)| applies != Truth::No)
+        self.admitted.entry(outline).or_insert_with(|| all.filter(|it| outline.admits(it)).collect())
     }
 }
 
@@ -96,7 +108,12 @@ impl<'c, 'a> GateContext<'c, 'a> {
 
     /// For a gate that the outline admits.
     fn applies(&self, gate: &Gate) -> Truth {
-        if !self.crosses(gate) || !self.has_addon_of(gate) {
+        if self.crosses(gate) { self.holds(gate) } else { Truth::No }
+    }
+
+    /// Whether it would apply to a step that met it.
+    fn holds(&self, gate: &Gate) -> Truth {
+        if !self.has_addon_of(gate) {
             return Truth::No;
         }
         // A successor has other nodes than those that the estate lists.

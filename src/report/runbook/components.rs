@@ -4,12 +4,11 @@ use serde::Serialize;
 
 use super::facts::FactLookup;
 use super::variables::quote;
-use crate::catalog::{Catalog, System, SystemLine};
+use crate::catalog::{Catalog, System};
 use crate::plan::{Change, EstateState, Owner, PlannedCluster, Step};
 use crate::report::markdown::escape;
 use crate::rules::ClusterChange;
 use crate::rules::components::{self, Component, Kind, systems};
-use crate::text::join;
 use crate::version::Version;
 
 #[derive(Serialize)]
@@ -61,7 +60,7 @@ impl NewSystemFacts {
         let left = cluster.components.iter().filter(is_left).filter_map(|&it| systems::line_of(catalog, it));
         Some(Self {
             left: (left.filter(|row| row.system != System::DOCKER))
-                .map(|row| (row.in_words(catalog), quote(&pattern(catalog, row))))
+                .map(|row| (row.in_words(catalog), quote(&catalog.system_pattern(row))))
                 .collect(),
             needs_tarball: built.iter().any(|&it| systems::limit_on_successor(rules, it, &new).is_some()),
         })
@@ -121,23 +120,11 @@ impl<'a> SystemFacts<'a> {
             from: from.line.to_string(),
             to: to.line.to_string(),
             field: if to.system == System::DOCKER { "containerRuntimeVersion" } else { "osImage" },
-            old: quote(&pattern(catalog, from)),
-            new: quote(&pattern(catalog, to)),
+            old: quote(&catalog.system_pattern(from)),
+            new: quote(&catalog.system_pattern(to)),
             template: from.how.as_ref().map(path),
             lighter: lighter.and_then(|limit| limit.lighter.as_ref()).map(path),
             lifts: lighter.map(|limit| &*limit.id),
         })
     }
-}
-
-/// A regular expression for what a node on this line reports. The kubelet writes Docker 18.03 as 18.3.
-fn pattern(catalog: &Catalog, row: &SystemLine) -> String {
-    let (system, order) = (catalog.release_of(row).system, row.line.order);
-    let literal = |name: &String| name.replace(|it: char| !it.is_ascii_alphanumeric() && it != ' ', ".");
-    let names = join(
-        [&system.title].into_iter().chain(system.spellings.iter().filter(|it| it.contains(' '))).map(literal),
-        "|",
-    );
-    let minor = if system.by_major { String::new() } else { format!("([.]0?| SP){}", order.number) };
-    format!("^({names})[ :/]+{}{minor}([^0-9]|$)", order.major)
 }

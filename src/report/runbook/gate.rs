@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::variables::quote;
-use crate::catalog::Gate;
+use crate::catalog::{Gate, Probe};
 use crate::finding::{Applies, Risk};
 use crate::plan::GateContext;
 use crate::report::markdown::escape;
@@ -22,7 +22,8 @@ pub struct GateFacts<'a> {
 
 /// Each part is one word of the shell.
 #[derive(Serialize)]
-struct ProbeFacts {
+pub struct ProbeFacts {
+    function: &'static str,
     problem: String,
     filter: String,
     arguments: Vec<String>,
@@ -41,14 +42,23 @@ pub struct RiskFacts<'a> {
     gate: GateFacts<'a>,
 }
 
+impl ProbeFacts {
+    pub fn of(id: &str, probe: &Probe, filter: &str) -> Self {
+        let (function, arguments) = match &probe.path {
+            Some(path) => ("probe_path", vec![path.clone(), probe.lines.clone()]),
+            None => ("probe", [vec![probe.resource.clone()], probe.scope()].concat()),
+        };
+        let (problem, arguments) = (quote(&format!("{id}: {}", probe.problem)), arguments.iter().map(|it| quote(it)));
+        Self { function, problem, filter: quote(filter), arguments: arguments.collect() }
+    }
+}
+
 impl<'a> GateFacts<'a> {
     /// `context` is that of the step which the gate guards.
     pub fn of(gate: &'a Gate, context: Option<&GateContext>) -> Self {
         let [template, mirror, _] = gate.template_paths();
-        let probe = gate.probe.as_ref().map(|probe| ProbeFacts {
-            problem: quote(&format!("{}: {}", gate.id, probe.problem)),
-            filter: quote(&context.map_or(probe.filter.clone(), |context| context.filter(&probe.filter))),
-            arguments: probe.arguments().iter().map(|word| quote(word)).collect(),
+        let probe = gate.probe.as_ref().map(|probe| {
+            ProbeFacts::of(&gate.id, probe, &context.map_or(probe.filter.clone(), |it| it.filter(&probe.filter)))
         });
         Self {
             id: &gate.id,

@@ -8,20 +8,19 @@ mod components;
 mod facts;
 mod functions;
 mod gate;
+mod health;
 mod picture;
 mod step_context;
 mod summary;
 mod timetable;
 mod variables;
 
-use std::hash::Hash;
-
-use indexmap::IndexMap;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
 use self::blocks::Usage;
+use self::health::SharedChecks;
 use self::step_context::StepContext;
 use self::variables::Variables;
 use super::Sources;
@@ -33,12 +32,13 @@ use crate::finding::Rule;
 use crate::io::InputError;
 use crate::plan::{Gates, Plan, Step};
 use crate::templates;
+use crate::text::grouped;
 
 /// In a cell of a table, or a line of the summary.
 const MAX_NAMES: usize = 4;
 
 /// One team's share of a plan: some clusters, or Rancher as `None`.
-pub struct Part(Vec<Option<String>>);
+pub struct Part(pub Vec<Option<String>>);
 
 impl Part {
     pub fn named(names: &[String], estate: &Estate) -> Result<Self, InputError> {
@@ -78,6 +78,7 @@ struct RunbookWriter<'a> {
     /// By the step's place in the plan.
     is_shown: Vec<bool>,
     gates: Gates<'a>,
+    checks: SharedChecks<'a>,
     sources: Sources,
     variables: Variables,
 }
@@ -86,6 +87,8 @@ struct RunbookWriter<'a> {
 #[derive(Default)]
 struct Body<'a> {
     text: String,
+    /// The checks of health that they share.
+    health: String,
     usage: Usage,
     mirrors: Vec<StepContext<'a>>,
     /// The clusters whose upgrade method was assumed, each with that method.
@@ -108,8 +111,8 @@ struct Item {
 impl<'a> RunbookWriter<'a> {
     fn new(catalog: &'a Catalog, plan: &'a Plan, shows: &dyn Fn(&Step) -> bool) -> Self {
         let (remarks, is_shown) = (Remarks::of(&plan.findings), plan.steps.iter().map(shows).collect());
-        let (gates, sources, variables) = Default::default();
-        Self { catalog, plan, remarks, is_shown, gates, sources, variables }
+        let (gates, checks, sources, variables) = Default::default();
+        Self { catalog, plan, remarks, is_shown, gates, checks, sources, variables }
     }
 
     fn shown(&self) -> impl Iterator<Item = &'a Step> {
@@ -136,6 +139,9 @@ impl<'a> RunbookWriter<'a> {
                 body.mirrors.extend(own.is_mirror().then_some(own));
             }
         }
+        let checks = std::mem::take(&mut self.checks).finish();
+        let health = templates::render("parts/health.md", context! { checks => Serde(checks) })?;
+        blocks::guard(&health, &self.variables, &mut body.usage, &mut body.health);
         Ok(body)
     }
 
@@ -144,8 +150,7 @@ impl<'a> RunbookWriter<'a> {
         let variables = Serde(self.variables.among(words));
         let mut words = words.clone();
         let functions = functions::named_in(&mut words);
-        let shared =
-            context! { steps => body.text.trim(), words => Serde(words), links => Serde(links), variables, functions };
+        let shared = context! { steps => body.text.trim(), health => body.health.trim(), words => Serde(words), links => Serde(links), variables, functions };
         let text = templates::render(template, context! { ..own, ..shared })?;
         Ok(blocks::tidy(&format!("{text}\n\n{}", self.sources.definitions())))
     }
@@ -165,14 +170,4 @@ impl Item {
             remedies: finding.remedies.iter().map(|remedy| escape(&remedy.text)).collect(),
         }
     }
-}
-
-/// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
-fn grouped<K: Eq + Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups = IndexMap::<K, Vec<V>>::new();
-    for (key, value) in pairs {
-        groups.entry(key).or_default().push(value);
-    }
-    groups.values_mut().for_each(Vec::dedup);
-    groups.into_iter().collect()
 }

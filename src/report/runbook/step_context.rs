@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::components::{ChartFacts, NewSystemFacts, SystemFacts};
 use super::facts::{AddonFacts, ClusterFacts, FactLookup, RancherFacts, reported};
 use super::gate::{GateFacts, RiskFacts};
+use super::health::HealthFacts;
 use super::variables::{quote, slug};
 use super::{Item, RunbookWriter};
 use crate::action::Action;
@@ -42,6 +43,7 @@ pub struct StepContext<'a> {
     reasons: Vec<Why>,
     notes: Vec<Item>,
     risks: Vec<RiskFacts<'a>>,
+    health: HealthFacts,
     nodes: String,
     from: &'a str,
     to: &'a str,
@@ -136,6 +138,7 @@ impl<'a> StepContext<'a> {
         let during =
             |context| writer.gates.of(context).filter_map(|(gate, _)| gate.template_paths()[2].take()).collect();
         let during = context.as_ref().filter(|_| step.guarded.is_none()).map(during).unwrap_or_default();
+        let health = writer.checks.add(estate, step);
         let mut lookup =
             FactLookup { spec: &plan.start, estate, variables: &mut writer.variables, sources: &mut writer.sources };
         Self {
@@ -158,6 +161,7 @@ impl<'a> StepContext<'a> {
             reasons,
             notes,
             risks,
+            health,
             nodes: names(&step.nodes, usize::MAX),
             from: &step.from,
             to: &step.to,

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::date::Date;
 use crate::estate::Table;
 use crate::import::Import;
+use crate::preflight::Preflight;
 use crate::report::data::Data;
 use crate::report::matrix::{MatrixJson, MatrixList};
 use crate::*;
@@ -50,6 +51,7 @@ fn definitions() -> Map<String, Value> {
     let documents = [
         Plan::json_schema,
         Check::json_schema,
+        Preflight::json_schema,
         Import::json_schema,
         Status::json_schema,
         Common::json_schema,

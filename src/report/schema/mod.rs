@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use crate::estate::{Estate, Field, Shape, Table};
 
-pub const KINDS: [&str; 10] =
-    ["estate", "plan", "check", "import", "status", "common", "scan", "data", "matrix", "matrices"];
+pub const KINDS: [&str; 11] =
+    ["estate", "plan", "check", "preflight", "import", "status", "common", "scan", "data", "matrix", "matrices"];
 
 /// The definitions of the commands' JSON, which a test derives from their types.
 const DEFINITIONS: &str = include_str!("../../../assets/schemas.json");

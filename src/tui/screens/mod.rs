@@ -4,6 +4,7 @@ mod calendar;
 mod estate;
 mod matrices;
 mod plan;
+mod readiness;
 mod workloads;
 
 use strum::IntoEnumIterator;
@@ -17,6 +18,7 @@ pub fn all() -> Vec<Box<dyn View>> {
             Tab::Estate => Box::<estate::Clusters>::default(),
             Tab::Plan => Box::<plan::Steps>::default(),
             Tab::Calendar => Box::<calendar::Calendar>::default(),
+            Tab::Readiness => Box::<readiness::Checks>::default(),
             Tab::Workloads => Box::<workloads::Workloads>::default(),
         }
     };

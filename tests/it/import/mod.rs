@@ -2,7 +2,7 @@
 
 mod app;
 mod joining;
-mod live;
+pub mod live;
 mod readings;
 mod refresh;
 mod risk_facts;

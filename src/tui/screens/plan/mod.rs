@@ -279,7 +279,13 @@ impl View for Steps {
         frame.render_widget(self.heading(plan), self.heading_area);
         frame.render_widget(widgets::pane(&self.title).title_bottom(self.cursor.position()), self.list_area);
         let width = widgets::inside(self.list_area).width.into();
-        self.cursor.draw(frame, &|index| rows::line(&self.rows[index], plan, &self.remarks, self.columns, width));
+        self.cursor.draw(frame, &|index| {
+            let mut line = rows::line(&self.rows[index], plan, &self.remarks, self.columns, width);
+            if let Some(state) = rows::readiness(&self.rows[index], plan, cx) {
+                line.spans[0] = theme::readiness(state);
+            }
+            line
+        });
         let step = self.row().steps().first().map_or(0, |index| index + 1);
         if let Some(picture) = &self.picture {
             picture.draw(frame, self.picture_area, step);

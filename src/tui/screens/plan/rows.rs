@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 use crate::action::Action;
 use crate::finding::Severity;
 use crate::plan::{Plan, Step};
+use crate::preflight::Readiness;
 use crate::report::outline;
 use crate::report::remarks::Remarks;
 use crate::text::count;
@@ -115,6 +116,14 @@ impl Columns {
         let spare = width.saturating_sub(id + GAPS + "1.21.13 > 1.22.10".len());
         Self { id, subject: widest_name.min(spare).min(width / 2) }
     }
+}
+
+/// What the live estate says of a row's steps, if it says anything. A later step is never called ready.
+pub fn readiness(row: &Row, plan: &Plan, cx: &Context) -> Option<Readiness> {
+    let states = &cx.readiness.as_ref()?.results.steps;
+    let keys: HashSet<&str> = row.steps().iter().map(|&index| &*plan.steps[index].key).collect();
+    let own = states.iter().filter(|it| (it.judged || it.state != Readiness::Ready) && keys.contains(&*it.key));
+    own.map(|it| it.state).max()
 }
 
 pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: usize) -> Line<'static> {
