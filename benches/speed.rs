@@ -60,6 +60,15 @@ fn plans() {
     };
     let memory = memory.zip(peak).map(|(own, peak)| format!("; {own:.0} MiB to its {:.0}", peak / 1024.0));
     println!("plan, 10 clusters      {own:>9.2?}   {beside}{}", memory.unwrap_or_default());
+    std::fs::write(&file, estate(5_000)).unwrap();
+    let mut measured = Command::new("time");
+    measured.args(["-f", "%U %S %M"]).arg(std::env::current_exe().unwrap()).env(AS_PROGRAM, "").stdout(Stdio::null());
+    measured.args(["plan", "--format", "markdown", "--as-of", &AS_OF.to_string()]).arg(file.path());
+    let said = measured.output().map(|it| String::from_utf8_lossy(&it.stderr).into_owned()).unwrap_or_default();
+    let figures = Vec::from_iter(said.lines().last().unwrap_or_default().split(' ').flat_map(str::parse::<f64>));
+    if let [user, system, peak] = figures[..] {
+        println!("runbook, 5,000 clusters {:>7.2}s   of CPU time, in {:.0} MiB", user + system, peak / 1024.0);
+    }
     for format in ["text", "markdown", "json"] {
         scaling(&format!("plan, as {format}"), &["plan", "--format", format, "--as-of", &AS_OF.to_string()], estate);
     }

@@ -1,7 +1,7 @@
 //! The kinds of step.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr, VariantNames};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 /// What a step does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,10 +45,6 @@ pub enum Action {
 }
 
 impl Action {
-    pub(crate) fn disruptive() -> impl Iterator<Item = Self> {
-        Self::iter().filter(|action| action.is_disruptive())
-    }
-
     pub(crate) fn is_of_rancher(self) -> bool {
         matches!(self, Self::UpgradeRancher | Self::InstallRancher | Self::RetireRancher)
     }

@@ -61,9 +61,9 @@ pub use chrono::NaiveDate;
 pub use cli::main;
 pub use common::{Common, Holdout, Next, Provider, common};
 pub use estate::{
-    Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Environment, Estate, Goal, Ingress, Install, Intent,
-    Managed, MigrationStage, Names, Node, NodeOs, NodeRole, Pace, Profile, Promotion, Rancher, RancherAccess, Route,
-    Side, Silence, Successor, Targets, UpgradeWith,
+    Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Day, Environment, Estate, Freeze, Goal, Ingress,
+    Install, Intent, Managed, MigrationStage, Names, Node, NodeOs, NodeRole, Pace, Profile, Promotion, Rancher,
+    RancherAccess, Route, Share, Side, Silence, Successor, Targets, UpgradeWith,
 };
 pub use finding::{
     Applies, Breach, Confidence, Fidelity, Finding, Fix, Harm, Reason, Remedy, RemedyKind, Risk, Severity, Site,

@@ -20,8 +20,34 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_loader(|path| Ok(source(path).map(String::from)));
     environment.add_filter("count", |number: usize, noun: &str| count(number, noun));
+    for (name, quoting) in [("in_single", Quoting::Single), ("in_double", Quoting::Double), ("in_url", Quoting::Url)] {
+        environment.add_filter(name, move |word: &str| quoting.of(word));
+    }
     environment
 });
+
+/// A step's own value stands in a rendered procedure as this, a [`Quoting`], its name, and [`VALUE_END`]. No name that a
+/// user gives can hold a control character.
+pub const VALUE_START: char = '\u{1}';
+pub const VALUE_END: char = '\u{2}';
+
+/// Where in a command a value stands. Only a version, which needs no quotes, may stand anywhere but in a word of its own.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum Quoting {
+    Word,
+    Single,
+    /// Or in a here-document.
+    Double,
+    /// An address, between double quotes.
+    Url,
+}
+
+impl Quoting {
+    pub fn of(self, word: &str) -> String {
+        let word = if self == Self::Url { word.replace('+', "%2B") } else { word.into() };
+        word.replace(&format!("{VALUE_START}{} ", Self::Word), &format!("{VALUE_START}{self} "))
+    }
+}
 
 pub fn source(path: &str) -> Option<&'static str> {
     FILES.iter().find(|(own, _)| *own == path).map(|&(_, text)| text)

@@ -1,5 +1,6 @@
 //! Checks an upgrade order that someone else wrote, with the same verifier that checks the planner's plans.
 
+pub(crate) mod diff;
 mod json;
 mod lines;
 mod resolve;

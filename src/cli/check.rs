@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     output.destination(&Vec::from_iter(files), catalog)?.write(&report::check(
         &check,
         format,
-        output.prose_layout(false),
+        output.prose_layout(),
     ))?;
     Ok(if check.holds { Answer::Done } else { Answer::No })
 }

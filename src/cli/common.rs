@@ -36,7 +36,7 @@ pub fn run(Arguments { providers, from, as_of, output }: &Arguments, catalog: &C
     let from = from.as_deref().map(minor).transpose()?;
     let common = crate::common(catalog, &providers, as_of.day()?)?;
     let result = match (from, output.format_or(if from.is_some() { Format::Markdown } else { Format::Text })?) {
-        (None, format) => report::common::render(catalog, &common, format, output.prose_layout(false)),
+        (None, format) => report::common::render(catalog, &common, format, output.prose_layout()),
         (Some(from), Format::Markdown) => report::common::adoption(catalog, &common, from)?,
         (Some(_), _) => {
             return Err(InputError::new("the checklist is written only in Markdown").origin("--from").into());

@@ -95,7 +95,7 @@ pub fn run(Arguments { command, as_of, output }: &Arguments, folders: &Folders) 
         Some(Command::Update(update)) => update.run(folders)?,
         None => {
             let catalog = &folders.catalog()?;
-            let result = report::data::render(catalog, as_of.day()?, output.format()?, output.prose_layout(false));
+            let result = report::data::render(catalog, as_of.day()?, output.format()?, output.prose_layout());
             output.destination(&[], catalog)?.write(&result)?;
         }
     }

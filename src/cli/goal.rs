@@ -83,8 +83,13 @@ impl GoalFlags {
             || plan.start.new_rancher.is_some()
             || plan.steps.iter().any(|it| matches!(it.action, Action::RetireCluster | Action::InstallRancher));
         let Some(flag) = flag.filter(|_| !may_leave) else { return Ok(()) };
-        let cause = "no cluster leaves RKE1 on the way to this goal";
-        Err(bad_flag(flag, cause, "leave the flag out, or give --goal leave-rke1"))
+        Err(match plan.start.clusters.iter().any(Cluster::may_be_rke1) {
+            true => {
+                let cause = "no cluster leaves RKE1 on the way to this goal";
+                bad_flag(flag, cause, "leave the flag out, or give --goal leave-rke1")
+            }
+            false => bad_flag(flag, "a new Rancher would skip too few lines to be worth it", "leave the flag out"),
+        })
     }
 
     pub fn choose_routes(&self, estate: &mut Estate) -> Result<(), InputError> {
@@ -94,7 +99,10 @@ impl GoalFlags {
         let for_all = |estate: &mut Estate, word: &str| {
             let route = choose("route", word)?;
             *estate = estate.on_route(route);
-            require(estate.can_take(route), format!("{route} is a way off RKE1, and no cluster here can take it"))
+            require(
+                estate.can_take(route),
+                format!("{route} is a way off RKE1 or for imported clusters, and no cluster here can take it"),
+            )
         };
         let mut named = Vec::new();
         let for_one = |estate: &mut Estate, place: usize, word: &str| {

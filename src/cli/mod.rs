@@ -4,12 +4,15 @@ mod app;
 mod check;
 mod common;
 mod data;
+mod diff;
 mod estate;
 mod extras;
+mod folder;
 mod goal;
 mod import;
 mod input;
 mod matrix;
+mod next;
 mod output;
 mod plan;
 mod preflight;
@@ -58,6 +61,10 @@ struct Cli {
 enum Command {
     /// Print the ordered path from an estate to a goal
     Plan(Box<plan::Arguments>),
+    /// Print the steps that can start now, ready to paste
+    Next(Box<next::Arguments>),
+    /// Show the progress against an approved plan, and how today's plan differs
+    Diff(Box<diff::Arguments>),
     /// Judge an order that someone else wrote, or a plan that was exported earlier
     Check(check::Arguments),
     /// Ask the live clusters whether the next steps can start, or whether a step worked
@@ -146,6 +153,8 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
     let catalog = || folders.catalog().map(|catalog| &*Box::leak(Box::new(catalog)));
     match command {
         Some(Command::Plan(arguments)) => plan::run(&arguments, catalog()?),
+        Some(Command::Next(arguments)) => next::run(&arguments, catalog()?),
+        Some(Command::Diff(arguments)) => diff::run(&arguments, catalog()?),
         Some(Command::Check(arguments)) => check::run(&arguments, catalog()?),
         Some(Command::Preflight(arguments)) => preflight::run(&arguments, catalog()?),
         Some(Command::Import(arguments)) => import::run(&arguments, catalog()?),

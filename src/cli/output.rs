@@ -17,10 +17,10 @@ use crate::report::{Format, Layout, format_named_by};
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
-    /// text, markdown or json; ics for status, and sarif for scan [default: by the output file's extension, or else text]
+    /// text, markdown or json; csv for plan, ics for plan and status, and sarif for scan [default: by the output file's extension, or else text]
     #[arg(long)]
     format: Option<String>,
-    /// Write to this file, and not to standard output
+    /// Write to this file, and not to standard output; for a runbook, a folder gets a file for each window
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -28,6 +28,11 @@ pub struct Output {
 impl Output {
     fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
+    }
+
+    /// The folder that `-o` names, if it ends in a slash or is a folder already.
+    pub fn folder(&self) -> Option<&Path> {
+        self.file().filter(|path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator))
     }
 
     /// Which of `formats` the flag names, or else the file's extension.
@@ -38,8 +43,10 @@ impl Output {
                 let unknown = || InputError::unknown("format", word, formats).origin("--format");
                 formats.iter().find(|&&it| it == plain).map(|&it| Some(it)).ok_or_else(unknown)
             }
-            (None, Some(file)) => format_named_by(file, formats).map_err(|error| in_input(error, file)),
-            (None, None) => Ok(None),
+            (None, Some(file)) if self.folder().is_none() => {
+                format_named_by(file, formats).map_err(|error| in_input(error, file))
+            }
+            (None, _) => Ok(None),
         }
     }
 
@@ -62,9 +69,9 @@ impl Output {
         is_terminal.then(crossterm::terminal::size)?.ok().map(|(columns, _)| columns.into()).filter(|&width| width > 0)
     }
 
-    pub fn prose_layout(&self, is_brief: bool) -> Layout {
+    pub fn prose_layout(&self) -> Layout {
         let comfortable = Layout::default().width;
-        Layout { width: self.terminal_width().unwrap_or(comfortable).min(comfortable), is_brief }
+        Layout { width: self.terminal_width().unwrap_or(comfortable).min(comfortable), is_brief: false }
     }
 
     /// Where the result goes. `inputs` are what it is made from.

@@ -3,24 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use strum::VariantNames;
 
 use super::estate::EstateFlags;
 use super::goal::GoalFlags;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, bad_flag, in_flag, say};
+use super::{Answer, AsOf, Failure, bad_flag, folder, in_flag, say};
 use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
 use crate::estate::{Key, RawFields, RawValue};
 use crate::io::{InputError, files};
 use crate::plan::{PlanOptions, Verdict, plan};
 use crate::report::runbook::{self, Part};
-use crate::report::{self, Format};
+use crate::report::{self, Detail, PlanFormat};
 use crate::scan::scan_along;
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   ranchpath plan estate.toml -o upgrade-plan.md
+  ranchpath plan estate.toml --days sat,sun --freeze 2027-12-15..2028-01-05 -o runbook/
   ranchpath plan --rancher 2.5.9 --cluster rke1:1.19:windows=2019 --goal leave-rke1
   ranchpath plan --rancher 2.8.5 --local k3s:1.27 --cluster shop=rke2:1.26 --to-rancher 2.11")]
 pub struct Arguments {
@@ -29,9 +31,15 @@ pub struct Arguments {
     estate: Option<PathBuf>,
     #[command(flatten)]
     as_of: AsOf,
-    /// Print one line for each step, without reasons (text only)
-    #[arg(long)]
+    /// Print only the outline (text only)
+    #[arg(long, conflicts_with_all = ["brief", "verbose"])]
+    outline: bool,
+    /// Print one line for each step, without its warnings (text only)
+    #[arg(long, conflicts_with = "verbose")]
     brief: bool,
+    /// Print every reason, risk, note and source (text only)
+    #[arg(long)]
+    verbose: bool,
     /// Write only the part of this cluster, or of rancher, as a runbook; it repeats
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
@@ -48,7 +56,7 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "The schedule")]
 struct PaceFlags {
-    /// The day of the first maintenance window
+    /// The first day that can have a maintenance window
     #[arg(long, value_name = "YYYY-MM-DD")]
     start: Option<String>,
     /// How long a window lasts [default: 4]
@@ -60,41 +68,61 @@ struct PaceFlags {
     /// How long a kind of step takes, as in upgrade-cluster=120; it repeats
     #[arg(long, value_name = "ACTION=MINUTES")]
     minutes: Vec<String>,
+    /// The days of the week that can have a window, as in sat,sun or mon-thu [default: all]
+    #[arg(long, value_name = "DAYS")]
+    days: Option<String>,
+    /// Days that can have none, as in 2027-12-15..2028-01-05; it repeats
+    #[arg(long, value_name = "FIRST..LAST")]
+    freeze: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
-    let format = arguments.output.format_or(if arguments.only.is_empty() { Format::Text } else { Format::Markdown })?;
-    if format != Format::Markdown && !arguments.only.is_empty() {
-        return Err(bad_flag("--only", "only a runbook has parts", "write Markdown").into());
+    let Arguments { output, only, outline, brief, verbose, .. } = arguments;
+    let folder = output.folder();
+    let usual = if only.is_empty() && folder.is_none() { PlanFormat::Text } else { PlanFormat::Markdown };
+    let format = output.among(PlanFormat::VARIANTS)?.and_then(|word| word.parse().ok()).unwrap_or(usual);
+    if format != PlanFormat::Markdown && usual == PlanFormat::Markdown {
+        let (flag, cause) = if folder.is_some() {
+            ("-o", "only a runbook is written as a folder")
+        } else {
+            ("--only", "only a runbook has parts")
+        };
+        return Err(bad_flag(flag, cause, "write Markdown").into());
     }
-    if arguments.brief && format != Format::Text {
-        say("note: --brief shortens only text");
+    let details = [(*outline, Detail::Outline), (*brief, Detail::Brief), (*verbose, Detail::Verbose)];
+    let detail = details.into_iter().find_map(|(is_given, detail)| is_given.then_some(detail));
+    if detail.is_some() && format != PlanFormat::Text {
+        say("note: --outline, --brief and --verbose change only text");
     }
     let mut estate = arguments.flags.or_file(arguments.estate.as_deref(), catalog)?;
     arguments.goal.choose_routes(&mut estate)?;
-    estate.pace = estate.pace.overridden_by(&arguments.pace.raw()).map_err(in_flag)?;
-    let part = Part::named(&arguments.only, &estate).map_err(|error| error.origin("--only"))?;
+    estate.pace = estate.pace.overridden_by(&arguments.pace.raw()).map_err(|it| match it.key {
+        Key::FREEZES => it.error.origin("--freeze"),
+        _ => in_flag(it),
+    })?;
+    let part = Part::named(only, &estate).map_err(|error| error.origin("--only"))?;
+    let part = only.first().map(|_| &part);
     let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
     let destination = arguments.output.destination(&Vec::from_iter(&arguments.estate), catalog)?;
     let mut plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
     arguments.goal.require_effect(&plan)?;
-    let PaceFlags { window, soak, minutes, .. } = &arguments.pace;
-    let has_pace_flags = window.is_some() || soak.is_some() || !minutes.is_empty();
-    if format == Format::Text && estate.pace.start.is_none() && has_pace_flags {
-        say("note: text shows the schedule only with --start");
+    if matches!(format, PlanFormat::Csv | PlanFormat::Ics) && !estate.pace.is_dated() {
+        say(&format!("note: The windows start on {}. Give --start for another day.", plan.as_of));
     }
     let is_whole =
         scan_along(catalog, &mut plan, arguments.estate.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
-    let result = match arguments.only.is_empty() {
-        true => report::plan(catalog, &plan, format, arguments.output.prose_layout(arguments.brief)),
-        false => runbook::whole(catalog, &plan, Some(&part)),
-    }?;
-    if format == Format::Json {
-        let help = "write Markdown, or plan the estate in parts";
-        let too_large = |error: InputError| InputError::new(format!("the JSON would be {}", error.cause)).help(help);
-        files::require_within(MAX_PLAN_MIB, result.len() as u64).map_err(too_large)?;
+    match folder {
+        Some(folder) => folder::write(folder, runbook::folder(catalog, &plan, part)?)?,
+        None if part.is_some() => destination.write(&runbook::whole(catalog, &plan, part)?)?,
+        None => {
+            let result = report::plan(catalog, &plan, format, output.prose_layout(), detail.unwrap_or_default())?;
+            let help = "write Markdown, or plan the estate in parts";
+            let too_large =
+                |error: InputError| InputError::new(format!("the plan would be {}", error.cause)).help(help);
+            files::require_within(MAX_PLAN_MIB, result.len() as u64).map_err(too_large)?;
+            destination.write(&result)?;
+        }
     }
-    destination.write(&result)?;
     Ok(match plan.verdict {
         _ if !is_whole => Answer::BadInput,
         Verdict::Blocked => Answer::No,
@@ -106,6 +134,9 @@ impl PaceFlags {
     fn raw(&self) -> RawFields {
         let mut raw = RawFields::default().with(Key::START, self.start.as_ref());
         raw.put(Key::MINUTES, RawValue::list(&self.minutes));
-        raw.with(Key::WINDOW, self.window.as_ref()).with(Key::SOAK, self.soak.as_ref())
+        raw.put(Key::FREEZES, RawValue::list(&self.freeze));
+        raw.with(Key::DAYS, self.days.as_ref())
+            .with(Key::WINDOW, self.window.as_ref())
+            .with(Key::SOAK, self.soak.as_ref())
     }
 }

@@ -34,7 +34,7 @@ pub struct Arguments {
     /// An estate file, or - for standard input
     #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
     estate: Option<PathBuf>,
-    /// Judge this step alone, by its key or its number
+    /// Judge this step alone, by its key, its ref or its number
     #[arg(long, value_name = "KEY", conflicts_with_all = ["after", "only"])]
     step: Option<String>,
     /// Say whether the step with this key worked
@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     let request = Request { scope, context: context.clone(), limit, may_ask };
     let result = preflight::run(catalog, &plan, &request, &AtomicBool::new(false), &mut draw_progress);
     let result = result.map_err(|error| error.origin(flag))?;
-    destination.write(&report::preflight::render(&result, format, output.prose_layout(false)))?;
+    destination.write(&report::preflight::render(&result, format, output.prose_layout()))?;
     if let Some(Err(error)) = baseline.map(|it| it.keep(&result)) {
         say(&format!("warning: --after will have nothing to compare with, since that cannot be kept: {error}"));
     }

@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     }
     let status = crate::status(catalog, &estate, as_of.day()?, *within);
     let result = match format {
-        Some(format) => report::status::render(&status, format, output.prose_layout(false)),
+        Some(format) => report::status::render(&status, format, output.prose_layout()),
         None => {
             if status.items.iter().flat_map(|item| &item.deadlines).all(|deadline| deadline.date < status.as_of) {
                 say("note: The calendar is empty, as no known deadline lies ahead.");

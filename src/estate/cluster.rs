@@ -71,6 +71,10 @@ table! {
         overlap?: Minor = optional().read_by(values::kubernetes_minor), OVERLAP;
         /// What it is for. If that is not stated, it counts as production.
         environment?: Environment = fact(), ENVIRONMENT;
+        /// Who takes its steps. Teams work side by side.
+        team?: String = optional();
+        /// Within its environment, lower waves go first, and clusters with none go last.
+        wave?: u16 = optional().read_by(|it| super::pace::amount(it, "waves", 0..=1_000));
         /// The names by which commands reach it.
         #[serde(flatten)]
         access: ClusterAccess = Flattened;
@@ -228,5 +232,12 @@ pub(super) fn or_unknown<S: Serializer>(value: &Option<impl Serialize>, serializ
     match value {
         Some(value) => value.serialize(serializer),
         None => serializer.serialize_str(UNKNOWN),
+    }
+}
+
+impl Cluster {
+    /// Its place in the order in which clusters get a change.
+    pub(crate) fn stage(&self) -> (Environment, u16) {
+        (self.environment.unwrap_or_default(), self.wave.unwrap_or(u16::MAX))
     }
 }

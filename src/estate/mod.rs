@@ -37,7 +37,7 @@ pub(crate) use self::goal::GoalName;
 pub use self::goal::{Goal, Route, Targets};
 pub use self::names::Names;
 pub use self::node::{Node, NodeOs, NodeRole, Promotion};
-pub use self::pace::Pace;
+pub use self::pace::{Day, Freeze, Pace, Share};
 pub use self::silence::Silence;
 pub use self::systems::SystemNames;
 use crate::catalog::{Catalog, Edition, Product};
@@ -187,9 +187,9 @@ impl Estate {
 
     /// The route of clusters that name none. If there is a new Rancher that no route asks for, all clusters go to it.
     pub(crate) fn default_route(&self) -> Route {
-        let is_asked_for = self.clusters.iter().any(|cluster| cluster.route.is_some_and(Route::has_new_rancher));
+        let is_asked_for = || self.clusters.iter().any(|cluster| cluster.route.is_some_and(Route::has_new_rancher));
         let route = self.intent.route;
-        if self.new_rancher.is_some() && !is_asked_for { route.with_new_rancher(true) } else { route }
+        if self.new_rancher.is_some() && !is_asked_for() { route.with_new_rancher(true) } else { route }
     }
 
     /// Whether choosing `route` for every cluster makes a difference, or is the default.
@@ -199,6 +199,15 @@ impl Estate {
             || self.new_rancher.is_some()
             || self.rancher.as_ref().is_some_and(is_first_generation)
             || self.clusters.iter().any(|cluster| self.can_leave_by(cluster, route))
+            || route == Route::NewRancher && self.can_register_again()
+    }
+
+    /// Whether a new Rancher could take over by registering every downstream cluster.
+    pub(crate) fn can_register_again(&self) -> bool {
+        let mut downstream = self.clusters.iter().filter(|it| !it.local).peekable();
+        self.rancher.is_some()
+            && downstream.peek().is_some()
+            && downstream.all(|it| it.managed == Some(Managed::Imported))
     }
 
     /// Whether the cluster may be RKE1, and can leave it by `route`. The local cluster always leaves in place.

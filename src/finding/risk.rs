@@ -47,7 +47,7 @@ pub enum Applies {
 }
 
 /// Something that is known to break at a step.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Risk {
@@ -82,6 +82,11 @@ impl Risk {
     /// Whether it is serious, has no step of its own, and either applies or is a bug that the plan could not go round.
     pub(crate) fn stands_out(&self) -> bool {
         self.harm.is_serious() && !self.has_step && (self.applies == Applies::Yes || self.avoidance.is_some())
+    }
+
+    /// What happens, what to do before, and what would avoid it.
+    pub(crate) fn before_its_step(&self) -> String {
+        Self { afterwards: None, ..self.clone() }.in_full()
     }
 
     /// What happens, what to do before and after, and what would avoid it.

@@ -69,11 +69,14 @@ pub enum Rule {
     Overlay,
     Unread,
     UnknownRisk,
+    UnknownKey,
+    Mirror,
+    Soak,
 }
 
 impl Rule {
     /// The rules that ask for steps of their own, as gates do.
-    pub const TASKS: [Self; 2] = [Self::WindowsImage, Self::CattleScheduling];
+    pub const TASKS: [Self; 3] = [Self::WindowsImage, Self::CattleScheduling, Self::Mirror];
 
     /// What it says, if it rests on the user's own input and not on a fact of the catalog.
     pub fn own_text(self) -> Option<&'static str> {
@@ -92,6 +95,9 @@ impl Rule {
             Self::Overlay => Some("A result that your own data changes says so."),
             Self::Unread => Some("A manifest that cannot be read is named."),
             Self::UnknownRisk => Some("An id in the estate's `risks` that can settle nothing is named."),
+            Self::UnknownKey => Some("A key in the estate's `done` that means nothing is named."),
+            Self::Mirror => Some("All that a closed network needs under one line of Rancher is mirrored in one step."),
+            Self::Soak => Some("A change reaches production only after it has soaked in an earlier environment."),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use super::assemble::{new_rancher, sequence};
 use super::draft::PartialPlan;
 use super::explain::staying;
 use super::goal::require_real_overlaps;
-use super::schedule::{self, deadlines};
+use super::schedule::{self, deadlines, soak};
 use super::verify::Outcome;
 use super::{
     Plan, PlanError, PlanOptions, ResolvedGoal, RiskCount, Schedule, Start, Step, StepKey, Verdict, Verifier,
@@ -26,26 +26,27 @@ pub struct Request<'a> {
     pub estate: Estate,
     pub goal: Goal,
     pub as_of: NaiveDate,
-    /// Whether its steps get their risks. A plan that is only compared does without.
-    pub lists_risks: bool,
+    /// A plan that is only compared does without the risks and the warnings of its steps.
+    pub is_shown: bool,
 }
 
 impl<'a> Request<'a> {
     pub fn new(catalog: &'a Catalog, estate: &Estate, options: &PlanOptions) -> Self {
         let goal = options.goal.clone().or_else(|| estate.intent.goal.clone()).unwrap_or_default();
-        Self { catalog, estate: estate.clone(), goal, as_of: options.as_of, lists_risks: true }
+        Self { catalog, estate: estate.clone(), goal, as_of: options.as_of, is_shown: true }
     }
 
     pub fn draft(&self) -> Result<Plan, PlanError> {
         require_real_overlaps(self.catalog, &self.estate)?;
         let mut plan = self.attempt()?;
-        schedule::lay_out(&mut plan);
+        let unsoaked = schedule::lay_out(&mut plan)?;
+        soak::warn(self.catalog, &mut plan, &unsoaked);
         deadlines::warn(self.catalog, &mut plan);
         Ok(plan)
     }
 
     pub fn attempt(&self) -> Result<Plan, PlanError> {
-        let &Self { catalog, ref estate, ref goal, as_of, lists_risks } = self;
+        let &Self { catalog, ref estate, ref goal, as_of, is_shown } = self;
         if estate.is_empty() {
             return Err(InputError::new("the estate has no Rancher and no cluster").help("add one").into());
         }
@@ -53,13 +54,13 @@ impl<'a> Request<'a> {
         require_ahead(&start, estate, goal)?;
         let resolved = ResolvedGoal::new(goal, as_of);
         let done: HashSet<StepKey> = estate.intent.done.iter().filter_map(|key| start.read_key(key)).collect();
-        let verifier = Verifier::of_plan(start.clone(), &done);
+        let verifier = Verifier::of_plan(start.clone(), &done).with_warnings(is_shown);
         let (mut partial, mut steps) = (PartialPlan::default(), Vec::new());
         if verifier.can_start() {
             let unsound = || PlanError::Unsound("a cluster cannot follow Rancher".into());
             partial = new_rancher::run(&start, resolved).ok_or_else(unsound)?;
             components::insert(&start, resolved, &mut partial);
-            steps = sequence::arrange(start.clone(), std::mem::take(&mut partial.steps), &done, lists_risks);
+            steps = sequence::arrange(start.clone(), std::mem::take(&mut partial.steps), &done, is_shown);
         }
         let mut outcome = verify(verifier, &mut steps, resolved);
         let errors = outcome.findings.iter().filter(|it| it.severity == Severity::Error);

@@ -118,7 +118,8 @@ impl StepName {
     /// Whether only a Rancher has such a step. That tells its keys from those of a cluster named `rancher`.
     fn is_of_rancher(&self, catalog: &Catalog) -> bool {
         let Some(TaskCause::Gate(id)) = &self.cause else {
-            return self.action.is_of_rancher() || self.cause == Some(TaskCause::Rule(Rule::CattleScheduling));
+            return self.action.is_of_rancher()
+                || matches!(self.cause, Some(TaskCause::Rule(Rule::CattleScheduling | Rule::Mirror)));
         };
         catalog.gate(id).is_some_and(|gate| {
             let version = self.target.as_ref().and_then(Endpoint::version).or(gate.at.as_ref());
@@ -157,6 +158,16 @@ impl StepKey {
     pub fn covers(&self, key: &Self) -> bool {
         self == key || *self == key.with_target(None) || *self == key.of_any_step()
     }
+}
+
+/// Eight consonants that stand for a key, so that they spell no word and no spreadsheet takes them for a number.
+pub fn short_name(key: &str) -> String {
+    const LETTERS: &[u8; 20] = b"bcdfghjklmnpqrstvwxz";
+    // FNV-1a, which unlike the library's hashers is the same in every release.
+    let hash = key
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    (0..8).map(|place| char::from(LETTERS[(hash / 20_u64.pow(place) % 20) as usize])).collect()
 }
 
 impl Owner {

@@ -6,6 +6,7 @@ mod change;
 mod components;
 mod draft;
 mod explain;
+mod fold;
 mod gates;
 mod goal;
 mod health;
@@ -26,10 +27,11 @@ use strum::Display;
 
 use self::attempt::Request;
 pub(crate) use self::change::{Change, Operation};
+pub(crate) use self::fold::Fold;
 pub(crate) use self::gates::{GateContext, Gates};
 pub(crate) use self::goal::{ResolvedGoal, require_ahead};
 pub(crate) use self::health::StepKind;
-pub(crate) use self::key::{Endpoint, Owner, StepKey, StepName, TaskCause};
+pub(crate) use self::key::{Endpoint, Owner, StepKey, StepName, TaskCause, short_name};
 pub use self::routes::RouteSummary;
 pub use self::schedule::{Schedule, Window};
 pub(crate) use self::state::{EstateState, PlannedCluster, Start};
@@ -105,6 +107,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// A step by its key, its short name, or its number in this plan.
+    pub(crate) fn step_named(&self, name: &str) -> Result<&Step, InputError> {
+        let step = self.steps.iter().find(|it| it.key == name || it.short_name == name || name.parse() == Ok(it.id));
+        step.ok_or_else(|| InputError::unknown("step", name, &Vec::from_iter(self.steps.iter().map(|it| &*it.key))))
+    }
+
     /// The estate before the first step.
     pub(crate) fn initial_state<'a>(&'a self, catalog: &'a Catalog) -> EstateState<'a> {
         Start::of(catalog, &self.start, self.as_of).estate

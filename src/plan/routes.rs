@@ -1,17 +1,20 @@
-//! Compares the routes off RKE1.
+//! Compares the routes: those off RKE1, and a new Rancher for clusters that can be registered again.
 
+use chrono::NaiveDate;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::attempt::Request;
-use super::{Plan, PlanError, Verdict};
+use super::{Plan, PlanError, Verdict, schedule};
 use crate::action::Action;
 use crate::estate::{Cluster, Estate, Route};
 use crate::finding::{Finding, Rule, Severity};
-use crate::text::count;
+use crate::text::{count, join};
 use crate::version::Distribution;
+
+const MANY_CLUSTERS: usize = 1_000;
 
 /// What a plan would come to, with every cluster on one route.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -28,6 +31,12 @@ pub struct RouteSummary {
     pub disruptive_steps: usize,
     /// The most APIs that workloads lose in one step.
     pub removals_at_once: usize,
+    /// The hours of its schedule.
+    #[cfg_attr(test, schemars(skip_serializing_if = "Option::is_none"))]
+    pub hours: u32,
+    /// The day of its last window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end: Option<NaiveDate>,
 }
 
 impl RouteSummary {
@@ -38,6 +47,8 @@ impl RouteSummary {
             steps: plan.steps.len(),
             disruptive_steps: plan.steps.iter().filter(|step| step.action.is_disruptive()).count(),
             removals_at_once: plan.steps.iter().map(|step| step.removes.len()).max().unwrap_or_default(),
+            hours: plan.schedule.hours,
+            end: plan.schedule.end,
         }
     }
 }
@@ -50,20 +61,28 @@ fn has_choice(cluster: &&Cluster) -> bool {
 }
 
 fn all(estate: &Estate) -> impl Iterator<Item = Route> {
-    let is_open = estate.new_rancher.is_none() && estate.clusters.iter().any(|it| has_choice(&it));
-    Route::iter().filter(move |route| is_open && (estate.rancher.is_some() || !route.has_new_rancher()))
+    let has_rke1 = estate.clusters.iter().any(|it| has_choice(&it));
+    let is_offered = move |route: &Route| match has_rke1 {
+        true => estate.rancher.is_some() || !route.has_new_rancher(),
+        false => estate.can_register_again() && !route.is_newer(),
+    };
+    Route::iter().filter(move |route| estate.new_rancher.is_none() && is_offered(route))
 }
 
 pub fn try_others(request: &Request) -> Others {
     let summary = |route| {
         let estate = Some(request.estate.on_route(route)).filter(|other| *other != request.estate)?;
-        Some(
-            Request { estate, goal: request.goal.clone(), lists_risks: false, ..*request }
-                .attempt()
-                .map(|it| RouteSummary::of(route, &it)),
-        )
+        let plan = Request { estate, goal: request.goal.clone(), is_shown: false, ..*request }.attempt();
+        Some(plan.map(|mut plan| {
+            // A route whose schedule finds no free day is still shown, without an end.
+            let _ = schedule::lay_out(&mut plan);
+            RouteSummary::of(route, &plan)
+        }))
     };
-    Vec::from_iter(all(&request.estate)).into_par_iter().with_max_len(1).filter_map(summary).collect()
+    // Each plan of a large estate takes much memory, so those are made one at a time.
+    let together = if request.estate.clusters.len() > MANY_CLUSTERS { usize::MAX } else { 1 };
+    let routes = Vec::from_iter(all(&request.estate)).into_par_iter().with_min_len(together).with_max_len(together);
+    routes.filter_map(summary).collect()
 }
 
 pub fn compare(plan: &mut Plan, others: Others) -> Result<(), PlanError> {
@@ -71,7 +90,8 @@ pub fn compare(plan: &mut Plan, others: Others) -> Result<(), PlanError> {
     let retired: HashSet<&String> = retirements.filter_map(|step| step.cluster.as_ref()).collect();
     let matters = |it: &Cluster| plan.verdict == Verdict::Blocked || retired.contains(&it.name);
     let is_first_generation = plan.steps.iter().any(|step| step.cluster.is_none() && step.action == Action::Validate);
-    if is_first_generation || !plan.start.clusters.iter().filter(has_choice).any(matters) {
+    let has_rke1 = plan.start.clusters.iter().any(|it| has_choice(&it));
+    if is_first_generation || has_rke1 && !plan.start.clusters.iter().filter(has_choice).any(matters) {
         return Ok(());
     }
     let others = others?;
@@ -81,30 +101,43 @@ pub fn compare(plan: &mut Plan, others: Others) -> Result<(), PlanError> {
     if let Some(advice) = advice(plan) {
         let place = plan.findings.iter().take_while(|it| it.breach.is_some() && it.step.is_none()).count();
         plan.findings.insert(place, advice);
+    } else if !has_rke1 && !plan.route.has_new_rancher() {
+        plan.routes.clear();
     }
     Ok(())
 }
 
-/// Names the shortest route, if it halves the disruption or spares Windows nodes that are out of support.
+/// Names the cheapest route, if it saves a third of the hours or spares Windows nodes that are out of support.
 fn advice(plan: &Plan) -> Option<Finding> {
+    const HOURS_WORTH_SAVING: u32 = 4;
     let own = RouteSummary::of(plan.route, plan);
-    let others =
-        plan.routes.iter().filter(|it| it.verdict != Verdict::Blocked && it.disruptive_steps < own.disruptive_steps);
-    let best = others.min_by_key(|it| it.disruptive_steps).filter(|_| own.verdict != Verdict::Blocked)?;
+    let others = plan.routes.iter().filter(|it| it.verdict != Verdict::Blocked && it.hours < own.hours);
+    let best = others.min_by_key(|it| it.hours).filter(|it| own.verdict != Verdict::Blocked && it.end.is_some())?;
     let touches_old_windows =
         plan.findings.iter().any(|it| it.is(Rule::WindowsNodeImages) && it.step.is_some() && it.breach.is_none());
-    let opening = match 2 * best.disruptive_steps <= own.disruptive_steps {
+    let opening = match own.hours - best.hours {
         _ if touches_old_windows && best.route.is_newer() => {
             "This route upgrades RKE1 Windows nodes that are out of support."
         }
-        true if own.disruptive_steps > best.disruptive_steps + 2 => "Another route is far shorter.",
+        saved if 3 * saved >= own.hours && saved >= HOURS_WORTH_SAVING => "Another route is far cheaper.",
         _ => return None,
     };
-    let price = match best.removals_at_once > own.removals_at_once {
-        true => format!(", but its workloads lose {} at once", count(best.removals_at_once, "API")),
-        false => String::new(),
-    };
-    let (route, steps) = (best.route, count(best.disruptive_steps, "disruptive step"));
-    let text = format!("{opening} The route {route} takes {steps} in place of {}{price}.", own.disruptive_steps);
+    let prices = [
+        (best.route.has_new_rancher() && !own.route.has_new_rancher())
+            .then(|| "users, roles and projects have to be set up again in a new Rancher".to_owned()),
+        (best.removals_at_once > own.removals_at_once)
+            .then(|| format!("workloads lose {} at once", count(best.removals_at_once, "API"))),
+    ];
+    let price =
+        prices.iter().flatten().next().map(|_| format!(" Its price: {}.", join(prices.iter().flatten(), "; and ")));
+    let text = format!(
+        "{opening} With --route {}, the work takes {} in place of {}, and ends on {} in place of {}.{}",
+        best.route,
+        count(best.hours as usize, "hour"),
+        own.hours,
+        best.end?,
+        own.end?,
+        price.unwrap_or_default()
+    );
     Some(Finding::new(Severity::Warning, Rule::Route, text))
 }

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::draft::{DraftStep, Task};
+use super::key::short_name;
 use super::{Change, Endpoint, EstateState, Operation, PlannedCluster, StepKey, TaskCause};
 use crate::action::Action;
 use crate::catalog::{Catalog, Chart};
-use crate::estate::Side;
+use crate::estate::{Side, UpgradeWith};
 use crate::finding::{Reason, Risk, Rule};
 use crate::rules::components::systems::limit_on_successor;
 use crate::rules::components::{Component, Kind};
-use crate::rules::{ClusterChange, ClusterState, RancherRules};
+use crate::rules::{ClusterChange, ClusterState, RancherRules, Role};
 use crate::text::list;
-use crate::version::{Minor, Version, WindowsRelease};
+use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
 /// One thing to do, to Rancher or to one cluster.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -25,6 +27,10 @@ pub struct Step {
     pub id: usize,
     /// A name for it that stays the same from one plan to the next.
     pub key: String,
+    /// A short name that is made from its key, for a ticket to cite.
+    #[serde(rename = "ref")]
+    #[cfg_attr(test, schemars(skip_serializing_if = "Option::is_none"))]
+    pub short_name: String,
     /// What kind of step it is.
     pub action: Action,
     /// The estate's name for the cluster, which it keeps through a migration.
@@ -68,6 +74,17 @@ pub struct Step {
     pub after: Vec<usize>,
     /// The number of its maintenance window.
     pub window: usize,
+    /// How long it takes by itself.
+    #[cfg_attr(test, schemars(skip_serializing_if = "Option::is_none"))]
+    pub minutes: u32,
+    /// The number of its wave, if like clusters take it side by side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wave: Option<u16>,
+    /// For the mirroring of a closed network: the keys of the tasks that it stands for. Each counts in `done` too.
+    // The `id` of each is that of the step which it would have come before.
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "keys")]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub(crate) covers: Vec<Step>,
     /// Whether it cannot be rolled back.
     pub irreversible: bool,
     /// The rules that it waives.
@@ -91,6 +108,19 @@ pub struct Step {
     /// Whether it upgrades one of Rancher's charts. Those of a cluster that come together are one piece of work.
     #[serde(skip)]
     pub(crate) is_of_chart: bool,
+    /// What decides the commands for its cluster.
+    #[serde(skip)]
+    pub(crate) cluster_kind: Option<(Distribution, Role, UpgradeWith)>,
+    /// Whether many clusters can take it at once, with nobody on their nodes.
+    #[serde(skip)]
+    pub(crate) is_automated: bool,
+    /// Whether it waits for the same change in an earlier environment or wave.
+    #[serde(skip)]
+    pub(crate) is_held: bool,
+}
+
+fn keys<S: serde::Serializer>(steps: &[Step], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(steps.iter().map(|step| &step.key))
 }
 
 /// An API that Kubernetes has stopped serving.
@@ -180,6 +210,28 @@ impl Step {
         self.is_of_chart && previous.is_of_chart && self.cluster == previous.cluster
     }
 
+    /// Whether it waits for every step before it, and holds up every step after it.
+    pub(crate) fn is_barrier(&self) -> bool {
+        self.cluster_kind.is_none_or(|(_, role, _)| role == Role::Local && self.addon.is_none())
+    }
+
+    /// Whether it is a task that is done just before the change that it is for.
+    pub(crate) fn prepares(&self) -> bool {
+        self.guarded.is_some() && !self.follows && self.covers.is_empty()
+    }
+
+    /// The one step for some tasks that each mirror something.
+    pub(super) fn of_mirrors(key: StepKey, tasks: Vec<Self>) -> Self {
+        let (first, ends) = (&tasks[0], [Endpoint::None, key.name.target.clone().unwrap_or(Endpoint::None)]);
+        let text = match &key.name.target {
+            Some(line) => format!("Mirror all that is needed under Rancher {line}"),
+            None => "Mirror all that is needed".into(),
+        };
+        let reasons = tasks.iter().flat_map(|task| task.reasons.iter()).unique_by(|it| &it.rule).cloned().collect();
+        let step = Self::new(&key, ends, Change::Task(key.name.clone()).of_rancher(first.side()), text, reasons);
+        Self { guarded: first.guarded.clone(), on_rancher: first.on_rancher.clone(), covers: tasks, ..step }
+    }
+
     pub(super) fn of_task(task: Task) -> Self {
         let (key, follows) = (task.key(), task.follows());
         let Task { name, guarded, ends, gate, is_check, text, reason } = task;
@@ -196,9 +248,11 @@ impl Step {
     }
 
     fn new(key: &StepKey, ends: [Endpoint; 2], operation: Operation, text: String, reasons: Arc<[Reason]>) -> Self {
+        let written = key.to_string();
         Self {
             id: 0,
-            key: key.to_string(),
+            short_name: short_name(&written),
+            key: written,
             action: key.name.action,
             cluster: operation.cluster.as_deref().map(String::from),
             addon: operation.change.addon().cloned(),
@@ -216,6 +270,9 @@ impl Step {
             on_rancher: None,
             after: Vec::new(),
             window: 0,
+            minutes: 0,
+            wave: None,
+            covers: Vec::new(),
             irreversible: false,
             breaks: Vec::new(),
             reasons,
@@ -225,6 +282,9 @@ impl Step {
             ends,
             follows: false,
             is_of_chart: false,
+            cluster_kind: None,
+            is_automated: false,
+            is_held: false,
         }
     }
 
@@ -249,8 +309,8 @@ impl Step {
         self.operation.side
     }
 
-    /// The cluster's name, or `Rancher`.
+    /// The cluster's name, or `Rancher`, or `All` for the mirroring that every cluster needs.
     pub(crate) fn subject(&self) -> &str {
-        self.cluster.as_deref().unwrap_or("Rancher")
+        self.cluster.as_deref().unwrap_or(if self.covers.is_empty() { "Rancher" } else { "All" })
     }
 }

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::StepState;
-use super::along::step_named;
 use super::questions::{Place, Question, Questions, is_on_successor, running, version_pattern};
 use crate::action::Action;
 use crate::catalog::{Catalog, Moment, Probe};
@@ -28,7 +27,8 @@ fn taken<'s, 'a>(now: &'s EstateState<'a>, key: &'s str) -> Option<(StepKind<'s,
 }
 
 pub fn questions<'a>(catalog: &'a Catalog, plan: &'a Plan, key: &str) -> Result<Questions<'a>, InputError> {
-    let (now, named) = (plan.initial_state(catalog), step_named(plan, key));
+    let (now, named) = (plan.initial_state(catalog), plan.step_named(key));
+    let key = named.as_ref().ok().filter(|step| step.short_name == key).map_or(key, |step| &step.key);
     if key.parse::<usize>().is_ok() {
         let help =
             named.map_or("write its key".into(), |step| format!("if you took {}, write that", quoted(&step.key)));

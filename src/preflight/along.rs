@@ -73,13 +73,15 @@ pub fn questions<'a>(
 fn roles(plan: &Plan, scope: &Scope) -> Result<HashMap<usize, bool>, InputError> {
     let mut can_start = Vec::<bool>::new();
     for step in &plan.steps {
-        can_start.push(step.after.iter().all(|&id| plan.steps[id - 1].guarded.is_some() && can_start[id - 1]));
+        can_start.push(
+            !step.is_held && step.after.iter().all(|&id| plan.steps[id - 1].guarded.is_some() && can_start[id - 1]),
+        );
     }
     let is_own = |step: &&Step| step.guarded.is_none() || step.follows && can_start[step.id - 1];
     let steps = plan.steps.iter().filter(is_own);
     Ok(match scope {
         Scope::Step(key) => {
-            let named = step_named(plan, key)?;
+            let named = plan.step_named(key)?;
             [(steps.clone().find(|it| it.id >= named.id && !named.follows).unwrap_or(named).id, true)]
                 .into_iter()
                 .collect()
@@ -92,13 +94,6 @@ fn roles(plan: &Plan, scope: &Scope) -> Result<HashMap<usize, bool>, InputError>
         }
         _ => steps.map(|step| (step.id, can_start[step.id - 1])).collect(),
     })
-}
-
-/// A step by its key, or by its number in this plan.
-pub fn step_named<'p>(plan: &'p Plan, key: &str) -> Result<&'p Step, InputError> {
-    let keys = || Vec::from_iter(plan.steps.iter().map(|step| &*step.key));
-    let step = plan.steps.iter().find(|step| step.key == key || key.parse() == Ok(step.id));
-    step.ok_or_else(|| InputError::unknown("step", key, &keys()))
 }
 
 impl<'a> Collector<'a> {

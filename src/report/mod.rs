@@ -1,15 +1,21 @@
 //! Plans, checks and matrices as text, Markdown and JSON.
 
+mod calendar;
 pub mod common;
 pub mod data;
+pub mod diff;
 mod markdown;
 pub mod matrix;
+pub mod next;
 pub mod outline;
+mod overview;
 pub mod overwrite;
+mod plan_text;
 pub mod preflight;
 pub mod remarks;
 pub mod runbook;
 pub mod scan;
+mod schedule;
 pub mod schema;
 pub mod status;
 mod text;
@@ -19,6 +25,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use strum::{Display, EnumString, VariantNames};
 
+pub use self::plan_text::Detail;
 use crate::catalog::Catalog;
 use crate::check::Check;
 use crate::io::InputError;
@@ -35,11 +42,15 @@ pub enum Format {
     Json,
 }
 
-impl Format {
-    /// The format that a file's extension asks for, if it asks for any.
-    pub fn of(path: &Path) -> Result<Option<Self>, InputError> {
-        Ok(format_named_by(path, Self::VARIANTS)?.and_then(|word| word.parse().ok()))
-    }
+/// A plan also has its schedule, for a spreadsheet and for a calendar.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum PlanFormat {
+    Text,
+    Markdown,
+    Json,
+    Csv,
+    Ics,
 }
 
 /// Extensions that promise a format. Others, such as `.log` or what mktemp makes up, promise none.
@@ -63,7 +74,7 @@ pub fn format_named_by<'f>(path: &Path, formats: &[&'f str]) -> Result<Option<&'
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
     pub width: usize,
-    /// Whether steps go without their reasons, and matrices without their patches.
+    /// Whether findings go without their sources, and matrices without their patches.
     pub is_brief: bool,
 }
 
@@ -73,12 +84,20 @@ impl Default for Layout {
     }
 }
 
-pub fn plan(catalog: &Catalog, plan: &Plan, format: Format, layout: Layout) -> Result<String, InputError> {
-    match format {
-        Format::Text => Ok(text::plan(plan, layout)),
-        Format::Markdown => runbook::whole(catalog, plan, None),
-        Format::Json => Ok(json(plan)),
-    }
+pub fn plan(
+    catalog: &Catalog,
+    plan: &Plan,
+    format: PlanFormat,
+    layout: Layout,
+    detail: Detail,
+) -> Result<String, InputError> {
+    Ok(match format {
+        PlanFormat::Text => plan_text::plan(plan, layout, detail),
+        PlanFormat::Markdown => runbook::whole(catalog, plan, None)?,
+        PlanFormat::Json => json(plan),
+        PlanFormat::Csv => schedule::csv(plan),
+        PlanFormat::Ics => schedule::ics(plan),
+    })
 }
 
 pub fn check(check: &Check, format: Format, layout: Layout) -> String {

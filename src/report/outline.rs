@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use crate::action::Action;
+use crate::catalog::Catalog;
 use crate::check::{Check, CheckedStep};
 use crate::estate::{Side, UNKNOWN};
 use crate::finding::{Applies, Confidence, Finding, Fix, Risk, Severity, Site};
-use crate::plan::{Change, Overlap, Plan, RiskCount, RouteSummary, Step, Verdict};
+use crate::plan::{Change, Fold, Overlap, Plan, RiskCount, RouteSummary, Step, Verdict};
 use crate::rules::ClusterChange;
 use crate::text::{count, list};
-use crate::version::Version;
+use crate::version::{Minor, Version};
 
 /// `web.yaml:12`.
 pub fn place(finding: &Finding, site: &Site) -> String {
@@ -20,18 +21,38 @@ pub fn safety(fix: &Fix) -> &'static str {
     if fix.safe { "A safe fix, which scan --fix applies:" } else { "A fix to check first, which needs --unsafe:" }
 }
 
-/// The steps by the Rancher line that they start on, each run with its heading.
-pub fn by_line(plan: &Plan) -> impl Iterator<Item = (String, &[Step])> {
-    let line = |step: &Step| (step.rancher, step.on_rancher.as_ref().map(Version::minor));
-    plan.steps.chunk_by(move |a, b| line(a) == line(b)).map(move |steps| {
-        let heading = match line(&steps[0]) {
-            (None, None) => "Without Rancher".into(),
-            (None, Some(line)) => format!("On Rancher {line}"),
-            (Some(_), None) => "A new Rancher".into(),
-            (Some(side), Some(line)) => format!("On the {side} Rancher {line}"),
-        };
-        (heading, steps)
-    })
+fn line(step: &Step) -> (Option<Side>, Option<Minor>) {
+    (step.rancher, step.on_rancher.as_ref().map(Version::minor))
+}
+
+/// Whether two steps start on the same line of the same Rancher.
+pub fn is_under_one_line(one: &Step, other: &Step) -> bool {
+    line(one) == line(other)
+}
+
+/// The heading of the steps that start on the same line as this one.
+pub fn heading(step: &Step) -> String {
+    match line(step) {
+        (None, None) => "Without Rancher".into(),
+        (None, Some(line)) => format!("On Rancher {line}"),
+        (Some(_), None) => "A new Rancher".into(),
+        (Some(side), Some(line)) => format!("On the {side} Rancher {line}"),
+    }
+}
+
+/// What a step does, without its versions.
+pub fn kind_of(catalog: &Catalog, step: &Step) -> String {
+    match (step.change(), step.cluster_kind) {
+        (Change::Cluster(ClusterChange::Upgrade(_)), Some((distribution, ..))) => format!("Upgrade {distribution}"),
+        (Change::Cluster(ClusterChange::Provision { .. }), _) => "Build the RKE2 cluster".into(),
+        (Change::UpgradeRancher(_), _) => "Upgrade Rancher".into(),
+        (Change::Component { .. }, _) if step.action == Action::UpgradeNodeOs => "Upgrade the nodes' system".into(),
+        (Change::Component { name, .. }, _) => format!("Upgrade {}", catalog.addon_title(name)),
+        _ => {
+            let title = step.rule.as_ref().and_then(|id| catalog.gate(id)).and_then(|gate| gate.title.split_once(" {"));
+            title.and_then(|(start, _)| start.rsplit_once(' ')).map_or(&*step.text, |(start, _)| start).into()
+        }
+    }
 }
 
 /// What to do, and whether that is sure.
@@ -39,26 +60,21 @@ pub fn title(step: &Step) -> String {
     format!("{}{}", step.text, if step.check { ", if that applies" } else { "" })
 }
 
-/// The title of a piece of work: one step, or those of a cluster's charts under one Rancher.
-pub fn title_of_work(steps: &[Step]) -> String {
+/// The title of a piece of work, for like clusters. They may start from different patches.
+pub fn title_of_fold(fold: &Fold) -> String {
     let name = |step: &Step| step.addon.clone().unwrap_or_default();
-    match steps {
-        [step] => title(step),
-        [first, ..] if steps.iter().all(|it| it.to == first.to) => {
+    match (fold.first(), fold.first()[0].cluster_kind) {
+        ([step], _) if fold.steps().all(|other| other.text == step.text) => title(step),
+        ([step], Some((distribution, ..))) if step.action == Action::UpgradeCluster => {
+            format!("Upgrade {distribution} to {}", step.to)
+        }
+        ([step], _) if step.action == Action::UpgradeAddon => format!("Upgrade {} to {}", name(step), step.to),
+        ([step], _) => title(step),
+        (steps @ [first, ..], _) if steps.iter().all(|it| it.to == first.to) => {
             format!("Upgrade {} to {}.x", list(steps.iter().map(name), "and"), first.to)
         }
-        _ => format!("Upgrade {}", list(steps.iter().map(|it| format!("{} to {}.x", name(it), it.to)), "and")),
+        (steps, _) => format!("Upgrade {}", list(steps.iter().map(|it| format!("{} to {}.x", name(it), it.to)), "and")),
     }
-}
-
-/// `These are steps 4 to 6, and take about 90 minutes together.`
-pub fn extent_of_work(plan: &Plan, steps: &[Step]) -> String {
-    let minutes: u32 = steps.iter().map(|step| plan.schedule.minutes_of(step)).sum();
-    format!(
-        "These are steps {} to {}, and take about {minutes} minutes together.",
-        steps[0].id,
-        steps[steps.len() - 1].id
-    )
 }
 
 /// What has to be known of a step before its reasons.
@@ -71,11 +87,12 @@ pub fn cautions(step: &Step) -> impl Iterator<Item = String> {
     skip.into_iter().chain(waiver)
 }
 
-pub const ROUTE_HEADINGS: [&str; 5] = ["Route", "Verdict", "Steps", "Disruptive", "APIs lost at once"];
+pub const ROUTE_HEADINGS: [&str; 6] = ["Route", "Verdict", "Steps", "Hours", "Ends", "APIs lost at once"];
 
-pub fn route_cells(it: &RouteSummary) -> [String; 5] {
-    let [steps, disruptive, removals] = [it.steps, it.disruptive_steps, it.removals_at_once].map(|it| it.to_string());
-    [it.route.to_string(), it.verdict.to_string(), steps, disruptive, removals]
+pub fn route_cells(it: &RouteSummary) -> [String; 6] {
+    let [steps, removals] = [it.steps, it.removals_at_once].map(|it| it.to_string());
+    let end = it.end.map(|it| it.to_string()).unwrap_or_default();
+    [it.route.to_string(), it.verdict.to_string(), steps, it.hours.to_string(), end, removals]
 }
 
 pub fn check_meaning(check: &Check) -> String {
@@ -112,7 +129,8 @@ pub fn changes(plan: &Plan) -> Vec<Progression<'_>> {
     let (mut ends, mut systems) = (HashMap::default(), HashMap::default());
     for step in &plan.steps {
         let cluster = step.cluster.as_deref().unwrap_or_default();
-        let distribution = step.target_version().and_then(Version::distribution).map(|it| format!("{it} "));
+        let distribution = step.target_version().and_then(Version::distribution).or(step.cluster_kind.map(|it| it.0));
+        let distribution = distribution.map(|it| format!("{it} "));
         match step.change() {
             Change::InstallRancher(_) | Change::UpgradeRancher(_) => {
                 ends.insert(Subject::Rancher(step.side()), step.to.clone())

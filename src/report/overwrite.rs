@@ -8,6 +8,7 @@ use crate::catalog::Catalog;
 use crate::check::Order;
 use crate::import::Importer;
 use crate::io::files;
+use crate::report::schedule::CSV_HEADER;
 use crate::report::schema::KINDS;
 
 /// Enough to tell a file's kind, however large it is.
@@ -41,7 +42,10 @@ pub fn input_in(path: &Path, catalog: &Catalog) -> Option<Input> {
     // A runbook has YAML of its own, in its fenced blocks.
     let unfenced = || text.lines().map(str::trim_end).take_while(|line| !line.starts_with("```"));
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
-    if path.metadata().is_ok_and(|it| it.len() == 0) || first.starts_with('{') && is_result(&text) {
+    if path.metadata().is_ok_and(|it| it.len() == 0)
+        || first.starts_with('{') && is_result(&text)
+        || first == CSV_HEADER
+    {
         None
     } else if unfenced().any(is_of_estate) {
         Some(Input::Estate)

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::outline::place;
-use crate::finding::{Finding, Severity};
-use crate::plan::{Plan, Step};
+use crate::finding::Finding;
+use crate::plan::{Fold, Plan};
 
 /// A finding, with every cluster of which the same is said.
 #[derive(Debug, Clone)]
@@ -46,11 +46,17 @@ impl Remarks {
         self.places.get(step).into_iter().flatten().map(|&place| &findings[place])
     }
 
-    /// Those about a step that are read before its reasons, and the notes, which are read after them.
-    pub fn around(&self, plan: &Plan, step: &Step) -> [Vec<Remark>; 2] {
-        let mut warnings = merged(self.on(&plan.findings, step.id), step.cluster.as_ref());
-        let notes = warnings.split_off(warnings.partition_point(|it| it.finding.severity != Severity::Note));
-        [warnings, notes]
+    /// Those about some like steps, the gravest first. One names its clusters only if it is not about all of them.
+    pub fn of_fold(&self, plan: &Plan, fold: &Fold) -> Vec<Remark> {
+        let mut remarks = merged(fold.steps().flat_map(|step| self.on(&plan.findings, step.id)), None);
+        for Remark { clusters, .. } in &mut remarks {
+            clusters.dedup();
+            if fold.first()[0].cluster.is_some() && clusters.len() == fold.ways.len() {
+                clusters.clear();
+            }
+        }
+        remarks.sort_by_key(|it| it.finding.severity);
+        remarks
     }
 }
 

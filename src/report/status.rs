@@ -1,11 +1,9 @@
 //! An estate's status as text, Markdown, JSON and a calendar.
 
-use chrono::{Days, NaiveDate};
-use ics::parameters::Value;
-use ics::properties::{Description, DtEnd, DtStart, Summary, Transp};
-use ics::{Event, ICalendar, escape_text};
+use chrono::NaiveDate;
 use itertools::Itertools;
 
+use super::calendar::Calendar;
 use super::markdown::{escape, in_cell, names};
 use super::remarks::{Remark, merged};
 use super::text::Writer;
@@ -14,7 +12,7 @@ use crate::date::relative;
 use crate::finding::{Rule, Severity};
 use crate::lifecycle::Deadline;
 use crate::status::{OpenAdvisory, Standing, Status};
-use crate::text::{count, join, list, printable, some_of};
+use crate::text::{count, list, some_of};
 
 const HEADINGS: [&str; 5] = ["What", "Support", "Until", "Next deadline", "Clusters"];
 const ADVISORY_HEADINGS: [&str; 4] = ["Advisory", "Severity", "Fixed in", "What can happen"];
@@ -103,30 +101,18 @@ fn cells(item: &Standing, as_of: NaiveDate, clusters: String) -> [String; HEADIN
 
 /// An event for each deadline that has not passed. Its id has no date, so a date that moves moves the event.
 pub fn calendar(status: &Status) -> String {
-    let mut calendar = ICalendar::new("2.0", "-//ranchpath//status//EN");
-    let day = |day: NaiveDate| day.format("%Y%m%d").to_string();
+    let mut calendar = Calendar::new("status", status.as_of);
     for item in &status.items {
         for deadline in item.deadlines.iter().filter(|deadline| deadline.date >= status.as_of) {
             let title = format!("{}: {}", item.name, deadline.kind);
             let id = title.to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-");
-            let mut event = Event::new(format!("{id}@ranchpath"), format!("{}T000000Z", day(status.as_of)));
-            let (mut start, mut end) =
-                (DtStart::new(day(deadline.date)), DtEnd::new(day(deadline.date + Days::new(1))));
-            start.add(Value::DATE);
-            end.add(Value::DATE);
-            event.push(start);
-            event.push(end);
-            event.push(Summary::new(escape_text(title)));
             let lines = [
-                (!item.clusters.is_empty())
-                    .then(|| printable(&format!("Clusters: {}.", list(&item.clusters, "and"))).into_owned()),
+                (!item.clusters.is_empty()).then(|| format!("Clusters: {}.", list(&item.clusters, "and"))),
                 deadline.month_only.then(|| "Only the month is known.".into()),
                 item.source.as_ref().map(|source| format!("Source: {source}{}", outline::doubt(item.confidence))),
             ];
-            event.push(Description::new(escape_text(join(lines.iter().flatten(), "\n"))));
-            event.push(Transp::transparent());
-            calendar.add_event(event);
+            calendar.add(&id, deadline.date, &title, lines.into_iter().flatten());
         }
     }
-    calendar.to_string()
+    calendar.finish()
 }

@@ -36,4 +36,14 @@ impl ClusterState {
     pub fn has_rancher(&self) -> bool {
         self.role != Role::Standalone && self.side != Side::None
     }
+
+    /// Whether a controller, Rancher, GitOps or a cloud upgrades all its nodes, so that it can be one of a wave.
+    pub fn is_automated(&self) -> bool {
+        !matches!(self.method(), UpgradeWith::Manual | UpgradeWith::Rke | UpgradeWith::Terraform)
+            && self.role != Role::Local
+            && !self.is_harvester()
+            && (self.role == Role::Provisioned
+                || self.distribution.is_hosted()
+                || !self.has_windows() && !self.is_rke1())
+    }
 }

@@ -218,8 +218,9 @@ fn cgroups_are_checked_before_1_35_unless_every_nodes_system_is_known() {
 fn an_air_gapped_rancher_needs_its_metadata_mirrored_first() {
     let estate = "rancher = { version = '2.11.3', airgap = true }\ncluster = [{ name = 'a', distribution = 'rke2', version = 'v1.30.14+rke2r4' }]";
     let plan = plan_of(estate, "- --to-kubernetes 1.31");
-    plan.assert_order(&["airgap-metadata", plan.path()[0]]);
-    assert_eq!((plan.path().len(), &plan.step("airgap-metadata")["check"]), (1, &false.into()));
+    plan.assert_order(&["mirror", plan.path()[0]]);
+    assert_eq!(plan.step("mirror")["covers"], serde_json::json!(["a/prepare/airgap-metadata/v1.31.14+rke2r1"]));
+    assert_eq!(plan.path().len(), 1);
 }
 
 /// rancher/rancher#41643.

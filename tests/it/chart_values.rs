@@ -19,11 +19,15 @@ fn carried(product: &str, [from, to]: [&str; 2], values: &Value) -> Result<Value
         ),
     };
     let runbook = Runbook::of(&estate, &format!("{goal} --as-of 2026-12-29"));
+    let own = runbook.followed.iter().filter(|it| it.under.starts_with("step-"));
     let blocks =
-        runbook.blocks.iter().filter_map(|it| it.code.split_once("\ncarry_values ")?.1.split_once("\ntry_values"));
-    let steps: Vec<&str> = blocks.map(|(lines, _)| lines).collect();
+        own.filter_map(|it| Some((&it.values, it.code.split_once("\ncarry_values ")?.1.split_once("\ntry_values")?.0)));
+    let mut steps = Vec::from_iter(blocks);
+    steps.sort_by_key(|(values, _)| values.split([' ', '=']).nth(1).map(|step| step.parse::<usize>().unwrap()));
     assert!(!steps.is_empty(), "{estate} has no upgrade to {to}");
-    let carry = |lines: &&str| format!("carry_values {lines}\nvalues=$(cat ./*.new.json); rm ./*.new.json\n");
+    let carry = |(own, lines): &(&String, &str)| {
+        format!("{own}carry_values {lines}\nvalues=$(cat ./*.new.json); rm ./*.new.json\n")
+    };
     let stand_ins = r#"kubectl() { echo v1; }; helm() { echo "$values"; }"#;
     let script = format!(
         "{}\n{stand_ins}\nset -e\n{}echo \"$values\"",

@@ -25,8 +25,9 @@ const OUTPUTS: [(&str, &str); 9] = [
     ("matrices", "matrix"),
 ];
 
-/// Wording, and what moves with the catalog. Of these, only the type is promised.
-const UNSTABLE: &str = "text help title details note diff changes holes source sources confidence catalog_date";
+/// Wording, guesses, and what moves with the catalog. Of these, only the type is promised.
+const UNSTABLE: &str =
+    "window windows text help title details note diff changes holes source sources confidence catalog_date";
 
 fn printed(command: &str) -> Value {
     json_of("", &command.replace('@', FOLDER)).1.0
@@ -104,6 +105,9 @@ fn the_schemas_name_every_field_of_real_output() {
         "plan assets/mixed-fleet.toml --goal supported --start 2026-09-01",
         "plan --rancher 2.8.5 --cluster rke2:1.26:hold=1.26 --cluster k3s:unknown --to-rancher 2.11",
         "import tests/samples/clusters-management.yaml tests/samples/nodes-management.yaml",
+        "plan tests/estates/bank.toml --days sat",
+        "next assets/mixed-fleet.toml",
+        "diff @/plan.json assets/mixed-fleet.toml",
         "status assets/mixed-fleet.toml",
         "common rke1 eks",
         "scan tests/samples tests/compose missing.yaml --to 1.30",
@@ -122,9 +126,10 @@ fn the_schemas_name_every_field_of_real_output() {
         fs::write(&path, document.to_string()).unwrap();
         path.display().to_string()
     };
-    for (kind, _) in OUTPUTS {
+    for kind in OUTPUTS.map(|(kind, _)| kind).into_iter().chain(["next", "diff"]) {
         let own = documents.iter().filter(|it| it["kind"] == kind).enumerate().map(saved);
-        assert_eq!(validate(kind, &own.chain([format!("{FOLDER}/{kind}.json")]).collect::<Vec<_>>()), Ok(()));
+        let released = OUTPUTS.iter().find(|it| it.0 == kind).map(|_| format!("{FOLDER}/{kind}.json"));
+        assert_eq!(validate(kind, &own.chain(released).collect::<Vec<_>>()), Ok(()));
     }
     let estates = ["tests/format-1/every-key", "assets/mixed-fleet", "assets/rke1-windows", "assets/no-rancher"];
     assert_eq!(validate("estate", &estates.map(|name| format!("{name}.toml"))), Ok(()));

@@ -9,6 +9,7 @@ fn kind(arguments: &str, gate: &str) -> &'static str {
     match plan.steps().iter().find(|step| step["rule"] == gate) {
         Some(step) if step["check"] == true => "check",
         Some(_) => "step",
+        None if plan.steps().iter().any(|step| step["covers"].to_string().contains(gate)) => "step",
         None if plan.risk(gate).is_some() => "check",
         None => "none",
     }

@@ -91,8 +91,7 @@ chmod +x bin/*
 #[test]
 fn every_command_in_the_manual_and_the_help_runs() {
     let help = |command: &str| text(&ranchpath(&format!("{command} --help")).output().unwrap().stdout);
-    let commands =
-        "plan,check,preflight,import,matrix,scan,status,common,data,data update,example,schema,completions,man,";
+    let commands = "plan,next,diff,check,preflight,import,matrix,scan,status,common,data,data update,example,schema,completions,man,";
     let examples = commands
         .split(',')
         .map(|it| help(it).split_once("Examples:").expect(it).1.replace("\n  ranchpath", "\nranchpath"));

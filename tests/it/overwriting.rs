@@ -153,8 +153,8 @@ fn any_result_may_replace_an_earlier_one_that_the_command_does_not_read() {
 #[test]
 fn an_extension_that_promises_another_format_is_refused_with_the_formats_that_there_are() {
     let folder = workplace();
-    let plan = ["pdf", "HTML", "docx", "xlsx", "yaml", "sarif", "ics", "toml"]
-        .map(|it| ("plan in/estate.toml", it, "text, markdown or json"));
+    let plan = ["pdf", "HTML", "docx", "xlsx", "yaml", "sarif", "tsv", "toml"]
+        .map(|it| ("plan in/estate.toml", it, "text, markdown, json, csv or ics"));
     let others = [
         ("status in/estate.toml", "sarif", "text, markdown, json or ics"),
         ("scan in/web.yaml --to 1.30", "ics", "text, markdown, json or sarif"),

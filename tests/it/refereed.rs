@@ -50,13 +50,21 @@ fn after(mut estate: Estate, step: &Step) -> Estate {
 /// Asserts that the plan's steps for gates are the referee's, and returns the ids of the gates that were due.
 fn compare_gates(start: &Estate, plan: &Plan) -> Vec<String> {
     let (mut estate, mut expected, mut ids) = (start.clone(), Vec::new(), Vec::new());
+    let (mirrors, others): (Vec<_>, Vec<_>) =
+        plan.steps.iter().partition(|step| step.rule.as_deref() == Some("mirror"));
+    let mirrors =
+        Vec::from_iter(mirrors.iter().map(|it| (it.id, serde_json::to_value(it).unwrap()["covers"].to_string())));
     for step in plan.steps.iter().filter(|step| step.rule.is_none()) {
         let due = REFEREE.gates(&estate, &step.into());
         let tasks = |follows| due.iter().filter(move |it| it.is_step && it.follows == follows);
         let listed = BTreeSet::from_iter(due.iter().filter(|it| it.is_listed).map(|it| (&it.id, it.is_check)));
         let risks = step.risks.iter().map(|it| (&it.id, it.applies == Applies::Unknown));
         assert_eq!(BTreeSet::from_iter(risks), listed, "at {}: {start:?}", step.key);
-        expected.extend(tasks(false).map(|it| (it.id.clone(), it.is_check)));
+        let (mirrored, others): (Vec<_>, Vec<_>) = tasks(false).partition(|it| it.id.starts_with("airgap-"));
+        let is_covered =
+            |id: &String| mirrors.iter().any(|(earlier, keys)| *earlier < step.id && keys.contains(&format!("/{id}/")));
+        assert!(mirrored.iter().all(|it| is_covered(&it.id)), "at {}: {start:?}", step.key);
+        expected.extend(others.into_iter().map(|it| (it.id.clone(), it.is_check)));
         expected.push((step.key.clone(), false));
         expected.extend(tasks(true).map(|it| (it.id.clone(), it.is_check)));
         let is_noted = |id: &String| plan.findings.iter().any(|it| it.rule == *id && it.step == Some(step.id));
@@ -64,7 +72,7 @@ fn compare_gates(start: &Estate, plan: &Plan) -> Vec<String> {
         ids.extend(due.into_iter().map(|it| it.id));
         estate = after(estate, &step.into());
     }
-    let found = plan.steps.iter().map(|step| (step.rule.clone().unwrap_or(step.key.clone()), step.check));
+    let found = others.iter().map(|step| (step.rule.clone().unwrap_or(step.key.clone()), step.check));
     assert_eq!(Vec::from_iter(found), expected, "{start:?}");
     ids
 }

@@ -131,7 +131,7 @@ fn the_routes_are_compared_by_the_plans_that_they_give() {
     }
     assert_eq!(own.0["routes"][3]["disruptive_steps"], 1);
     assert_eq!(own.0["findings"][0]["rule"], "route");
-    own.assert_finds("warning", "route", "far shorter. The route new-rancher-newer");
+    own.assert_finds("warning", "route", "far cheaper. With --route new-rancher-newer");
     assert_eq!(plan("--rancher 2.8.5 --cluster rke2:1.27").0["routes"], json!([]));
 }
 
@@ -167,4 +167,20 @@ fn a_windows_goal_is_met_by_the_successor_or_by_new_nodes() {
 fn the_overlap_has_the_newest_patch_that_any_rancher_on_the_way_offers() {
     let plan = plan("--rancher 2.5.9 --local rke1:1.19 --cluster rke1:1.19:windows=2019 --goal leave-rke1");
     assert!(plan.overlap(0)[1].starts_with("v1.20.15+"), "{:?}", plan.overlap(0));
+}
+
+#[test]
+fn imported_clusters_can_skip_to_a_new_rancher_once() {
+    let old = "--rancher 2.6.14 --local k3s:1.24 --cluster a=k3s:1.24:managed=imported";
+    plan(old).assert_finds("warning", "route", "With --route new-rancher, the work takes");
+    plan(old).assert_finds("warning", "route", "Its price: users, roles and projects");
+    let moved = plan(&format!("{old} --route new-rancher"));
+    moved.assert_order(&["install-rancher", "detach-cluster", "register-cluster", "retire-rancher"]);
+    assert!(moved.verdict() == "supported" && moved.targets("upgrade-rancher").is_empty());
+
+    // A provisioned cluster cannot leave, and an estate that has moved may still name the route.
+    assert_eq!(plan(&format!("{old} --cluster b=rke2:1.24")).0["routes"], json!([]));
+    let again = "rancher.version = '2.14.3'\nplan.route = 'new-rancher'
+        cluster = [{ name = 'a', distribution = 'k3s', version = '1.34', managed = 'imported' }]";
+    assert!(crate::support::plan_of(again, "-").targets("install-rancher").is_empty());
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use pulldown_cmark::Event;
 use serde_json::Value;
 
@@ -25,6 +26,11 @@ fn estate(rancher: &str, clusters: &[String]) -> String {
 
 fn cluster(distribution: &str, version: &str, more: &str) -> String {
     format!("distribution = '{distribution}'; version = '{version}'; {more}")
+}
+
+/// The same clusters again, under other names.
+fn twins(clusters: &[String]) -> String {
+    estate("", clusters).replace("name = 'c", "name = 'Twin of c")
 }
 
 /// Estates and their flags, which between them have every action, upgrade method and gate with commands.
@@ -70,6 +76,10 @@ fn tour() -> Vec<(String, &'static str)> {
     let named = [cluster("k3s", "1.30", "node_os = ['sle-micro 5.4', 'rhel 9']; addons.traefik = '27.0.2'")];
     let mut tour = vec![(estate("", &alone), ""), (estate("", &alone.map(|it| it + "; airgap = true")), "")];
     tour.push((estate("", &[cluster("harvester", "1.0.3", ""), cluster("rke2", "1.36", "")]), "--as-of 2026-12-25"));
+    tour.push((
+        estate("version = '2.8.5'", &every_kind) + "[schedule]\nwaves = [1, '100%']\n" + &twins(&every_kind),
+        "--to-rancher 2.10",
+    ));
     for airgap in [false, true] {
         let rancher = |fields| format!("{fields}; airgap = {airgap}");
         tour.extend([
@@ -115,7 +125,9 @@ fn the_tour_has_every_action_gate_and_method() {
         gate.get("quiet").is_none() && ["probe", "template", "mirror"].iter().any(|it| gate.get(it).is_some())
     };
     let ids = gates["gates"].as_array().unwrap().iter().filter(has_commands).map(|gate| gate["id"].as_str().unwrap());
-    let unlisted = ids.filter(|id| plans.iter().all(|plan| plan.risk(id).is_none()));
+    let covered: String = plans.iter().flat_map(|it| it.steps()).map(|step| step["covers"].to_string()).collect();
+    let unlisted =
+        ids.filter(|id| plans.iter().all(|plan| plan.risk(id).is_none()) && !covered.contains(&format!("/{id}/")));
     assert_eq!(&BTreeSet::from_iter(unlisted) - &all_of("rule"), BTreeSet::new());
     let all: String = TOUR.iter().map(|runbook| &*runbook.text).collect();
     for command in [
@@ -138,6 +150,8 @@ fn the_tour_has_every_action_gate_and_method() {
         "server-charts/prime",
         "docker run -d",
         "Start-Service rke2",
+        "upgrade-to=",
+        "for each cluster that passed",
     ] {
         assert!(all.contains(command), "{command}");
     }
@@ -156,10 +170,27 @@ fn every_shell_block_passes_shellcheck() {
         let file = folder.path().join(number.to_string());
         fs::write(&file, code).map(|()| file).unwrap()
     });
-    // SC2016 takes jq's variables for the shell's.
-    let output =
-        Command::new("shellcheck").args(["--shell", "bash", "--exclude", "SC2016"]).args(files).output().unwrap();
-    assert!(output.status.success() && shapes.len() > 100, "{}", text(&output.stdout));
+    let files = Vec::from_iter(files);
+    let check = |flags: &str| {
+        Command::new("shellcheck").args(["--shell", "bash"]).args(flags.split(' ')).args(&files).output().unwrap()
+    };
+    // These cannot follow a function that is called by its name, and a variable that another block sets.
+    let output = check("--exclude SC2317,SC2329,SC2153 --format json");
+    let findings: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(shapes.len() > 100 && !findings.is_empty());
+    for finding in findings {
+        let code = fs::read_to_string(finding["file"].as_str().unwrap()).unwrap();
+        let place = |line: &str, column: &str| {
+            let number = |key| finding[key].as_u64().unwrap() as usize - 1;
+            code.split_inclusive('\n').take(number(line)).map(str::len).sum::<usize>() + number(column)
+        };
+        // A variable between single quotes has to be one of jq's, and those are in lower case.
+        let quoted = &code[place("line", "column")..place("endLine", "endColumn").min(code.len())];
+        let is_of_jq =
+            quoted.split('$').skip(1).all(|rest| !rest.trim_start_matches('{').starts_with(char::is_uppercase));
+        let is_for_a_child = ["$ID $VERSION_ID", "$GRUB_CMDLINE_LINUX"].iter().any(|it| quoted.contains(it));
+        assert!(finding["code"] == 2016 && (is_of_jq || is_for_a_child), "{}: {quoted}\n{code}", finding["message"]);
+    }
 }
 
 #[test]
@@ -229,9 +260,17 @@ fn every_function_and_variable_that_a_block_uses_is_in_the_setup() {
     let functions: BTreeSet<String> = TOUR.iter().flat_map(|runbook| defined(&runbook.setup())).collect();
     for runbook in TOUR.iter() {
         let (setup, own) = (runbook.setup(), defined(&runbook.setup()));
-        for block in runbook.blocks.iter().filter(|block| block.language == "bash" && block.under.starts_with("step-"))
+        for block in
+            runbook.followed.iter().filter(|block| block.language == "bash" && block.under.starts_with("step-"))
         {
-            let first_line = block.code.lines().next().unwrap();
+            let (first_line, given) = (block.code.lines().next().unwrap(), format!("{} {setup}", block.values));
+            let needed = first_line.split("${").skip(1).map(|it| it.split(':').next().unwrap());
+            assert!(
+                needed
+                    .into_iter()
+                    .all(|name| given.contains(&format!(" {name}=")) || given.contains(&format!("\n{name}="))),
+                "{first_line}"
+            );
             assert!(
                 block.code.split([' ', '\n', '(']).all(|word| own.contains(word) || !functions.contains(word)),
                 "{}",
@@ -242,7 +281,9 @@ fn every_function_and_variable_that_a_block_uses_is_in_the_setup() {
                 .split('$')
                 .skip(1)
                 .filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '_').next());
-            let is_ours = |name: &&str| !["VERSION_ID", "GRUB_CMDLINE_LINUX"].contains(name);
+            let is_of_a_step =
+                |name: &str| block.values.contains(&format!("{name}=")) || block.code.contains("\none() {");
+            let is_ours = |name: &&str| !["VERSION_ID", "GRUB_CMDLINE_LINUX"].contains(name) && !is_of_a_step(name);
             for name in names.filter(|name| name.contains('_') && name.starts_with(char::is_uppercase)).filter(is_ours)
             {
                 assert!(
@@ -256,17 +297,15 @@ fn every_function_and_variable_that_a_block_uses_is_in_the_setup() {
 
 #[test]
 fn each_step_has_a_box_a_source_and_a_word_on_rolling_back() {
-    for step in TOUR
-        .iter()
-        .flat_map(|runbook| runbook.text.split("\n### Step ").skip(1))
-        .map(|it| it.split("\n## ").next().unwrap())
-    {
+    let of_runbook = |runbook: &'static Runbook| {
+        let headings = runbook.anchors.iter().filter_map(|it| it.strip_prefix("step-"));
+        headings.map(|it| runbook.whole_step(it.parse().unwrap()))
+    };
+    for step in TOUR.iter().flat_map(of_runbook) {
         let has_way_back =
             ["oll back", "olled back", "oll it back", "not taken back"].iter().any(|words| step.contains(words));
-        assert!(
-            step.contains("- [ ] **") && step.contains("- Why: ") && step.contains("([source][") && has_way_back,
-            "{step}"
-        );
+        let has_reason = step.contains("- Why: ") && step.contains("([source][") || step.contains("Why: see step [");
+        assert!(step.contains("- [ ] ") && has_reason && has_way_back, "{step}");
         assert!(!step.contains("Retire the") || step.contains("destroys"), "{step}");
     }
 }
@@ -342,13 +381,7 @@ fn a_name_stays_text_in_markdown_mermaid_and_the_shell() {
         assert!(events(&table.text).any(|event| event == Event::Code(name.into())), "{name}");
 
         let picture = &runbook.blocks.iter().find(|block| block.language == "mermaid").unwrap().code;
-        let labels = picture.lines().filter_map(|line| line.split_once("[\"")?.1.strip_suffix("\"]"));
-        assert!(
-            labels
-                .flat_map(|label| label.split("<br>"))
-                .flat_map(str::chars)
-                .all(|it| it.is_alphanumeric() || " ,.-#;".contains(it))
-        );
+        assert!(!picture.contains(name) || name == "rancher", "{picture}");
 
         let printed = paste(&runbook, runbook.shell("Upgrade the nodes")[0]);
         assert!(printed.starts_with(&format!("open: 1\ncalls\n<--context>\n<{name}>\n")), "{printed}");
@@ -370,7 +403,7 @@ fn a_name_that_cannot_stay_text_is_refused_with_the_cause() {
 fn names_that_differ_only_in_punctuation_get_their_own_variables() {
     let cluster = |name| format!("[[cluster]]\nname = '{name}'\ndistribution = 'k3s'\nversion = '1.35'\n");
     let setup = Runbook::of(&["a-b", "a.b", "東", "西"].map(cluster).concat(), "").setup();
-    assert_eq!(setup.lines().filter(|line| line.starts_with("export ")).collect::<BTreeSet<_>>().len(), 4, "{setup}");
+    assert_eq!(setup.lines().filter(|line| line.ends_with("_CONTEXT=''")).collect::<BTreeSet<_>>().len(), 4, "{setup}");
 }
 
 #[test]
@@ -388,16 +421,16 @@ fn the_front_page_and_its_picture_stay_small_with_fifty_clusters() {
     let kinds = ["rke1", "rke2", "k3s", "eks", "aks", "gke"];
     let clusters: Vec<String> = (0..50).map(|it| cluster(kinds[it % 6], &format!("1.{}", 28 + it % 3), "")).collect();
     let runbook = Runbook::of(&estate("version = '2.10.3'", &clusters), "--to-rancher 2.13");
-    let (front, picture) = runbook.text.split_once("```mermaid").unwrap();
-    let boxes = picture.split("```").next().unwrap().matches("[\"").count();
-    assert!(front.lines().count() < 110 && (6..=15).contains(&boxes), "{boxes} boxes after\n{}", undated(front));
+    let front = runbook.text.split_once("## Schedule").unwrap().0;
+    let bars = front.lines().filter(|line| line.starts_with("  ") && line.contains(" :")).count();
+    assert!(front.lines().count() < 130 && (6..=15).contains(&bars), "{bars} bars in\n{}", undated(front));
 }
 
 #[test]
 fn one_teams_part_has_its_own_steps_and_names_what_it_waits_for() {
     let part = Runbook::of(WINDOWS_EXAMPLE, "--only SHOP");
     assert!(part.text.lines().filter(|line| line.starts_with("- [ ] ")).all(|line| line.contains("`shop`")));
-    assert!(part.section("Step 5").contains("step 4 (of Rancher)") && !part.text.contains("### Step 4\n"));
+    assert!(part.own_text(5).contains("step 4 (of Rancher)") && !part.text.contains("### Step 4\n"));
     assert!(
         part.links
             .iter()
@@ -444,18 +477,15 @@ fn a_closed_network_mirrors_first_fetches_nothing_later_and_lists_it_all() {
         &estate("version = '2.11.3'; airgap = true", &[cluster("rke2", "v1.30.14+rke2r4", "windows = 2022")]),
         "--to-kubernetes 1.31",
     );
-    assert!(runbook.step("Mirror the metadata") < runbook.step("Upgrade RKE2"));
-    let appendix = runbook.section("Everything to carry in");
-    assert!(
-        ["release-v2.11/data.json", "rke2-images.windows-amd64.txt", "`kubectl`"]
-            .iter()
-            .all(|it| appendix.contains(it)),
-        "{appendix}"
-    );
+    assert!(runbook.step("Mirror all") < runbook.step("Upgrade RKE2"));
+    let list = runbook.shell("Mirror all")[0];
+    assert!(["release-v2.11/data.json", "rke2-images.windows-amd64.txt"].iter().all(|it| list.contains(it)), "{list}");
+    assert!(runbook.section("Everything to carry in").contains("`kubectl`"));
     for closed in TOUR.iter().filter(|runbook| runbook.anchors.iter().any(|it| it == "everything-to-carry-in")) {
-        for block in closed.blocks.iter().filter(|it| it.under.starts_with("step-") && it.code.contains("https://")) {
-            assert!(closed.section(&block.under.replace("step-", "Step ")).contains("Mirror the"), "{}", block.code);
-        }
+        let online = closed.followed.iter().filter(|it| it.under.starts_with("step-") && it.code.contains("https://"));
+        assert!(online.clone().all(|it| it.code.contains("images=mirror/")));
+        let things = online.flat_map(|it| it.code.lines()).filter(|line| line.starts_with("mirror_"));
+        assert_eq!(things.duplicates().next(), None);
     }
 }
 
@@ -492,7 +522,7 @@ fn each_way_of_taking_rke1_to_1_24_turns_cri_dockerd_on() {
     ] {
         let runbook =
             Runbook::of(&estate("version = '2.7.10'", &[cluster("rke1", "1.23", fields)]), "--to-kubernetes 1.25");
-        let has_it = |to| runbook.section(&format!("Step {}", runbook.step(to))).contains(words);
+        let has_it = |to| runbook.whole_step(runbook.step(to)).contains(words);
         assert_eq!(["to v1.23", "to v1.24", "to v1.25"].map(has_it), [false, true, true], "{fields}");
     }
 }
@@ -544,4 +574,15 @@ fn commands_are_right_for_what_a_later_catalog_may_allow() {
         Runbook::of(&estate, &format!("--goal leave-rke1 {}", data(&folder))).text.contains("--subresource status")
     };
     assert_eq!(["2.10.3", "2.11.3"].map(has_subresource), [false, true]);
+}
+
+#[test]
+fn a_shared_procedure_does_nothing_without_the_values_of_one_of_its_steps() {
+    let runbook =
+        Runbook::of(&estate("", &[cluster("k3s", "v1.33.5+k3s1", "context = 'ours'")]), "--to-kubernetes 1.35");
+    let mut checks = runbook.followed.iter().filter(|it| it.lead == "Check:" && !it.values.is_empty());
+    let block = checks.next().unwrap();
+    assert!(paste(&runbook, &format!("{}{}", block.values, block.code)).contains("<--context>\n<ours>\n"));
+    let of_another = block.values.replace("PROCEDURES=", "PROCEDURES=99 IGNORED=");
+    assert_eq!([paste(&runbook, &block.code), paste(&runbook, &(of_another + &block.code))], ["open: 1\n"; 2]);
 }

@@ -140,7 +140,7 @@ fn from_an_empty_start_to_an_exported_plan_by_keys_alone() {
     assert!(terminal.finish().success());
     assert_eq!(terminal.modes(), [false; 5]);
     let plan = std::fs::read_to_string(terminal.folder.path().join("upgrade-plan.md")).unwrap();
-    let places = ["to 2.5.17", "to 2.6.14", "to v1.19.16-rancher1-6", "Provision RKE2 v1.22.10+rke2r2"]
+    let places = ["to 2.5.17.*", "to 2.6.14.*", "to v1.19.16-rancher1-6.*", "Provision RKE2 v1.22.10+rke2r2"]
         .map(|step| plan.find(step).unwrap());
     assert!(places.is_sorted(), "{plan}");
 }

@@ -70,9 +70,12 @@ finished() {
 }
 
 # settled OWNER [STEP]: stops while another step of that cluster, or of Rancher, is begun and not verified.
-# A step of Rancher waits for those of every cluster.
+# A step of Rancher waits for those of every cluster, and for each cluster that a wave has left behind.
 settled() {
   local file
+  for file in *.left; do
+    [[ ! -e $file || $1 != *rancher ]] || fail "a wave has left ${file%.*} behind. Catch it up, or else delete $file" || return
+  done
   for file in *.unverified; do
     [[ -e $file && ($file == "$1".* || $file == *rancher.* || $1 == *rancher) ]] || continue
     [[ $file == "$1".* && $(<"$file") == "${2-}" ]] ||
@@ -83,6 +86,62 @@ settled() {
 begin() { settled "$1" "$2" && echo "$2" >"$1.unverified"; }
 
 verified() { if grep -qsxF "$2" "$1.unverified"; then rm "$1.unverified"; fi; }
+
+# in_cluster FUNCTION CLUSTER RESULTS: one job of a wave. It has failed only if it stops after it has begun to change something.
+in_cluster() {
+  member=$2 results=$3
+  trap 'if [[ -e ${CLUSTER-}.unverified ]]; then state=failed; else state=not-ready; fi; echo "$member" >>"$results/$state"' EXIT
+  values_of "$member"
+  state=offline
+  if kubectl --context "$CONTEXT" --request-timeout 20s get --raw /version >/dev/null; then
+    [[ $mark == unchecked || ! -e $member.unchecked ]] || fail 'it was offline for the check of its risks, so paste that again'
+    "$1"
+    state=finished
+  fi
+  trap - EXIT
+  echo "$member" >>"$results/$state"
+}
+
+# each_cluster FUNCTION CLUSTERS [AT_ONCE TOLERATED]: runs the function for each, side by side, and lists who is left.
+# It starts no more once too many have failed. Without TOLERATED, it is a check that each has to pass before its wave.
+each_cluster() {
+  local all name state results most=${4:-0} at_once=${3:-16} mark=left
+  [[ -n ${4-} ]] || mark=unchecked
+  read -rd '' -a all <<<"$2" || true
+  [[ $most != *% ]] || most=$((${#all[@]} * ${most%\%} / 100))
+  results=$(mktemp -d) && touch "$results"/{finished,failed,not-ready,offline,not-started}
+  for name in "${all[@]}"; do
+    while ((at_once > 0 && $(jobs -rp | wc -l) >= at_once)); do sleep 1; done
+    if [[ -n ${4-} ]] && (($(wc -l <"$results/failed") > most)); then echo "$name" >>"$results/not-started"; continue; fi
+    in_cluster "$1" "$name" "$results" >"$name.log" 2>&1 </dev/null &
+  done
+  wait
+  for name in "${all[@]}"; do
+    if grep -qxF "$name" "$results/finished" || { [[ $mark != left ]] && ! grep -qxF "$name" "$results/offline"; }; then
+      rm -f "$name.$mark"
+    else touch "$name.$mark"; fi
+  done
+  sort "$results"/{failed,not-ready} | while read -r name; do sed -En "s/^(FOUND|COULD NOT|STOP)/$name: &/p" "$name.log"; done >&2
+  for state in failed not-ready offline not-started; do
+    [[ ! -s $results/$state ]] || echo "LEFT, $state: $(sort "$results/$state" | xargs)" >&2
+  done
+  echo "Finished: $(wc -l <"$results/finished") of ${#all[@]}" >&2
+  (($(wc -l <"$results/failed") <= most)) || fail "more than $most failed, so read their logs" || return
+  [[ -s $results/finished && (-n ${4-} || ! -s $results/not-ready) ]] || fail 'read the logs of those that are left'
+}
+
+# run_wave FUNCTION CLUSTERS AT_ONCE TOLERATED STEP: no other wave starts until this one has passed.
+run_wave() {
+  begin wave "$5 for the wave of ${2%%[[:space:]]*}"
+  each_cluster "$1" "$2" "$3" "$4"
+  verified wave "$5 for the wave of ${2%%[[:space:]]*}"
+}
+
+# id_of RANCHER_CONTEXT NAME: prints Rancher's id for the cluster of that name.
+id_of() {
+  kubectl --context "$1" get clusters.management.cattle.io -o json | name=$2 jq -er 'first(.items[]
+    | select(.spec.displayName == env.name).metadata.name)' || fail "Rancher has no cluster named $2"
+}
 
 # first_try FILE: a second try must not write over what the rollback needs.
 first_try() { [[ ! -e $1 ]] || fail "$1 is from an earlier try. Roll back first, or take out this line and those that back up"; }
@@ -420,10 +479,51 @@ eks_done() {
   [[ $status == Successful ]] || fail "the update ended as $status"
 }
 
-# save_images LIST...: copies each image, for every platform, into the folder images.
+# mirror_file FOLDER ADDRESS...
+mirror_file() (
+  mkdir -p "mirror/$1" && cd "mirror/$1" || return
+  for address in "${@:2}"; do curl -fLO "$address" || return; done
+)
+
+mirror_image() { echo "$1" >>"${images:?}/list"; }
+
+# mirror_list FOLDER ADDRESS: adds the images of a list. RKE2's install script would have a node pull any list in the folder.
+mirror_list() { mkdir -p "mirror/$1" && { curl -fL "$2" && echo; } >>"${images:?}/list"; }
+
+# mirror_rke VERSION: adds the images of a release of RKE1, and asks for another rke while the one on the PATH does not know it.
+mirror_rke() {
+  until rke config --list-version --all | grep -Fx "$1"; do confirm "the first rke on the PATH now knows $1" || return; done
+  mkdir -p "mirror/$1" && rke config --system-images --version "$1" | grep -v ' ' >>"${images:?}/list"
+}
+
+# pull_chart FOLDER REPOSITORY VERSION CHART...
+pull_chart() { mkdir -p "mirror/$1" && (cd "mirror/$1" && helm pull "${@:4}" --repo "$2" --version "$3"); }
+
+# mirror_chart FOLDER REPOSITORY LINE CHART...: pulls the newest charts for that line of an add-on, and sets $version.
+mirror_chart() { version=$(newest_chart "$2" "$4" "$3") && pull_chart "$1" "$2" "$version" "${@:4}"; }
+
+# images_of_chart FOLDER CHART
+images_of_chart() { helm template "mirror/$1/$2"-[0-9v]*.tgz | sed -En 's/^[ -]*image: *"?([^" ]+).*/\1/p' >>"${images:?}/list"; }
+
+# save_rancher VERSION [FLAG...]. Rancher's script goes on after a failed pull.
+save_rancher() (
+  cd "mirror/rancher-$1" && bash rancher-save-images.sh --image-list rancher-images.txt "${@:2}" | tee pulled.log || return
+  ! grep 'Image pull failed' pulled.log || fail 'those images are missing'
+)
+
+# load_rancher VERSION REGISTRY [FLAG...]. Rancher's script goes on after a failed push, so each image is looked up.
+load_rancher() (
+  cd "mirror/rancher-$1" && bash rancher-load-images.sh --image-list rancher-images.txt --registry "${@:2}" || return
+  grep . rancher-images.txt | while read -r image; do
+    [[ $image == */* ]] || image=rancher/$image
+    docker manifest inspect "$2/$image" >/dev/null || fail "$image is not in the registry" || return
+  done
+)
+
+# save_images LIST: copies each image, for every platform, into the folder images.
 save_images() {
   local image
-  cat "$@" | tr -d '\r' | grep . | sort -u >all-images && mkdir -p images || return
+  tr -d '\r' <"$1" | sed '/^$/d' | sort -u >all-images && mkdir -p images || return
   while read -r image; do skopeo copy --all "docker://${image/:*@/@}" "dir:images/${image//[\/:@]/_}" || return; done <all-images
 }
 

@@ -1,12 +1,15 @@
 //! Runs the search for one Rancher and its clusters, and merges their paths into one valid order.
 
+mod environments;
 pub mod new_rancher;
 pub mod sequence;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::draft::{DraftStep, PartialPlan};
 use super::explain::{self, Explanations, obstacles};
@@ -15,7 +18,7 @@ use super::{Overlap, PlannedCluster, ResolvedGoal};
 use crate::rules::{ClusterChange, RancherRules};
 use crate::version::Minor;
 
-/// The path of all the clusters that start in the same state.
+/// The path of all the clusters that start in the same state, and are of one environment.
 struct Group {
     stages: Vec<AtStop>,
     overlap: Option<Overlap>,
@@ -38,20 +41,20 @@ pub fn run<'a>(
     clusters: &mut [PlannedCluster<'a>],
 ) -> Option<PartialPlan> {
     let mut graph = Graph::new(rules.clone(), goal);
-    let (mut starts, mut indices) = (Vec::new(), HashMap::default());
+    let mut kinds = IndexSet::<_, RandomState>::default();
     let group_of = |cluster: &PlannedCluster| {
-        *indices.entry(graph.id(cluster.state.clone())).or_insert_with_key(|&id| {
-            starts.push(id);
-            starts.len() - 1
-        })
+        let environment = (!cluster.is_local()).then(|| cluster.spec.stage().0);
+        kinds.insert_full((graph.id(cluster.state.clone()), environment)).0
     };
     let places: Vec<usize> = clusters.iter().map(group_of).collect();
 
-    let chain = chain::find(&mut graph, &starts);
+    let chain = chain::find(&mut graph, &kinds.iter().map(|&(start, _)| start).collect_vec());
     let mut paths = Paths::new(&mut graph, &chain.stops);
-    let mut explanations = Explanations::default();
+    let best = kinds.into_iter().map(|(start, environment)| Some((start, environment, paths.from(start)?)));
+    let (mut best, mut explanations) = (best.collect::<Option<Vec<_>>>()?, Explanations::default());
+    environments::bring_forward(&mut paths, &mut best);
     let groups: Vec<Group> =
-        starts.iter().map(|&start| group(&mut paths, &mut explanations, start)).collect::<Option<_>>()?;
+        best.iter().map(|(start, _, path)| group(&mut paths, &mut explanations, *start, path)).collect();
 
     let grouped: Vec<(&PlannedCluster, &Group)> =
         clusters.iter().zip(places.iter().map(|&place| &groups[place])).collect();
@@ -79,19 +82,16 @@ pub fn run<'a>(
     Some(partial)
 }
 
-fn group(paths: &mut Paths, explanations: &mut Explanations, start: StateId) -> Option<Group> {
-    let path = paths.from(start)?;
+fn group(paths: &mut Paths, explanations: &mut Explanations, start: StateId, path: &Path) -> Group {
     let mut stages = vec![AtStop::default(); paths.stops.len()];
     for step in &path.steps {
-        stages[step.stage].steps.push(explanations.of(paths.graph, paths.stops, &path, step));
+        stages[step.stage].steps.push(explanations.of(paths.graph, paths.stops, path, step));
     }
-    // A cluster reaches a stop in the state that its next step starts from.
-    let on_reaching = |stage| path.steps.iter().find(|step| step.stage >= stage).map_or(path.end, |step| step.from);
     for (index, (stage, &stop)) in stages.iter_mut().zip(paths.stops).enumerate() {
-        stage.arrives_outside = paths.graph.is_outside(stop, on_reaching(index));
-        stage.leaves_outside = paths.graph.is_outside(stop, on_reaching(index + 1));
+        stage.arrives_outside = paths.graph.is_outside(stop, path.on_reaching(index));
+        stage.leaves_outside = paths.graph.is_outside(stop, path.on_reaching(index + 1));
     }
-    Some(Group { stages, overlap: overlap(paths, start, &path), end: path.end })
+    Group { stages, overlap: overlap(paths, start, path), end: path.end }
 }
 
 fn overlap(paths: &mut Paths, start: StateId, path: &Path) -> Option<Overlap> {
@@ -114,9 +114,7 @@ fn merge(graph: &Graph, stops: &[StopId], grouped: Vec<(&PlannedCluster, &Group)
         let rules = graph.rules(stop);
         let mut stages: Vec<(&PlannedCluster, &AtStop)> =
             grouped.iter().map(|&(it, group)| (it, &group.stages[index])).collect();
-        stages.sort_by_key(|(cluster, stage)| {
-            (!cluster.is_local(), cluster.spec.environment.unwrap_or_default(), !stage.arrives_outside)
-        });
+        stages.sort_by_key(|(cluster, stage)| (!cluster.is_local(), cluster.spec.stage(), !stage.arrives_outside));
         for (cluster, stage) in &stages {
             let name: Arc<str> = cluster.name().into();
             steps.extend(stage.steps.iter().map(|step| {

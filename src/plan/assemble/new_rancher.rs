@@ -25,9 +25,14 @@ pub fn run(start: &EstateState, goal: ResolvedGoal) -> Option<PartialPlan> {
 fn from<'a>(start: &EstateState<'a>, goal: ResolvedGoal, mut clusters: Vec<PlannedCluster<'a>>) -> Option<PartialPlan> {
     let RancherPair { mut old, mut new } = start.ranchers.clone();
     let is_needed = old.is_first_generation() || clusters.iter().any(|cluster| cluster.state.needs_new_rancher());
-    let candidate_ranchers =
-        if is_needed || new.rancher.is_some() { candidate_ranchers(&old, &new, goal) } else { Vec::new() };
-    if candidate_ranchers.is_empty() {
+    let is_asked_for = clusters.iter().any(|cluster| cluster.state.follows_rancher())
+        && clusters.iter().all(|cluster| cluster.is_local() || cluster.state.follows_rancher());
+    let is_wanted = is_needed || is_asked_for || new.rancher.is_some();
+    let candidate_ranchers = if is_wanted { candidate_ranchers(&old, &new, goal) } else { Vec::new() };
+    // Without RKE1, a new Rancher is there to skip lines. So an estate that has moved, and kept its `route`, stays.
+    let line = |rules: &RancherRules| rules.rancher.as_ref().map(Version::minor);
+    let skips_lines = |best: &RancherRules| line(&old).zip(line(best)).is_some_and(|(old, new)| old.short_of(new) > 2);
+    if candidate_ranchers.first().is_none_or(|best| !is_needed && new.rancher.is_none() && !skips_lines(best)) {
         clusters.iter_mut().for_each(keep_rancher);
         return super::run(&mut old, goal, &mut clusters);
     }

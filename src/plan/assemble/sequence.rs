@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::action::Action;
-use crate::plan::draft::DraftStep;
+use crate::plan::draft::{DraftStep, Task};
 use crate::plan::gates::{Due, follow_ups};
 use crate::plan::{EstateState, GateContext, Gates, RemovedApi, Step, StepKey};
 use crate::version::Minor;
@@ -18,10 +20,10 @@ pub fn arrange(
 ) -> Vec<Step> {
     let installs = |draft: &DraftStep| draft.operation.change.action() == Action::InstallRancher;
     let has_two = estate.ranchers.new.rancher.is_some() || drafts.iter().any(installs);
-    let mut sequence = Sequence { steps: Vec::with_capacity(2 * drafts.len()), ..Sequence::default() };
+    let mut sequence = Sequence { steps: Vec::with_capacity(drafts.len() * 5 / 4), ..Sequence::default() };
     let mut gates = Gates::default();
     for task in follow_ups::find(&estate, done).open {
-        sequence.push(&estate, Step::of_task(task));
+        sequence.push_task(&estate, task);
     }
     drafts.retain(|it| it.operation.task_key().is_none_or(|key| !done.contains(&key)));
     let mut done = done.clone();
@@ -34,51 +36,76 @@ pub fn arrange(
             for task in tasks.extract_if(.., |task| !task.follows()) {
                 // A path can leave the releases of a change and enter them again.
                 done.extend(task.gate.is_some_and(|gate| !gate.affects.is_empty()).then(|| task.key()));
-                sequence.push(before, Step::of_task(task));
+                sequence.push_task(before, task);
             }
-            sequence.push(before, Step { risks, ..Step::of_change(before, draft) });
+            let step = sequence.described(before, Step { risks, ..Step::of_change(before, draft) });
+            sequence.steps.push(step);
             tasks
         });
-        following.into_iter().for_each(|task| sequence.push(&estate, Step::of_task(task)));
+        following.into_iter().for_each(|task| sequence.push_task(&estate, task));
     }
-    sequence.steps.iter_mut().filter(|_| !has_two).for_each(|step| step.rancher = None);
-    sequence.steps
+    let mut steps = sequence.finish();
+    steps.iter_mut().filter(|_| !has_two).for_each(|step| step.rancher = None);
+    steps
 }
 
-/// A step of Rancher's or of its local cluster waits for all before it, and holds up all after it. Between two such
-/// barriers, the clusters are independent.
 #[derive(Default)]
-struct Sequence<'a> {
+struct Sequence {
     steps: Vec<Step>,
-    barrier: Option<usize>,
-    /// The last step of each cluster since the barrier.
-    tails: HashMap<&'a str, usize>,
+    /// By the key of the step that will stand for them: its place among the steps, and the tasks that mirror something.
+    mirrors: IndexMap<StepKey, (usize, Vec<Step>)>,
     /// The APIs that are lost between two minors, shared by every such step.
     removed: HashMap<(Minor, Minor), Arc<[RemovedApi]>>,
 }
 
-impl<'a> Sequence<'a> {
-    fn push(&mut self, estate: &EstateState<'a>, mut step: Step) {
-        let id = self.steps.len() + 1;
-        let mut after: Vec<usize> = match estate.subject(&step.operation) {
-            Some(cluster) if !cluster.is_local() || step.addon.is_some() => {
-                self.tails.insert(cluster.name(), id).or(self.barrier).into_iter().collect()
-            }
-            _ => {
-                let earlier = self.barrier.replace(id).filter(|_| self.tails.is_empty());
-                self.tails.drain().map(|(_, tail)| tail).chain(earlier).collect()
-            }
-        };
-        after.sort_unstable();
-        if let Some((before, after)) = estate.subject(&step.operation).zip(estate.subject_after(&step.operation))
+impl Sequence {
+    fn push_task(&mut self, estate: &EstateState, task: Task) {
+        let (gate, is_for_upgrade) = (task.gate, task.guarded.change.action() == Action::UpgradeCluster);
+        let mirror = gate.filter(|it| it.mirror.is_some() && !it.after).map(|_| estate.mirror_key(&task.guarded));
+        let mut step = self.described(estate, Step::of_task(task));
+        step.is_automated = is_for_upgrade
+            && gate.is_some_and(|gate| gate.template.is_none() && !gate.after)
+            && estate.subject(&step.operation).is_some_and(|it| it.state.is_automated());
+        let Some(key) = mirror else { return self.steps.push(step) };
+        step.id = self.steps.len() + 1;
+        // It comes straight after Rancher's last step, so that it holds up no cluster's work half way.
+        let place = || self.steps.iter().rposition(|it| it.cluster.is_none() && !it.prepares()).map_or(0, |it| it + 1);
+        self.mirrors.entry(key).or_insert_with(|| (place(), Vec::new())).1.push(step);
+    }
+
+    fn described(&mut self, estate: &EstateState, mut step: Step) -> Step {
+        let cluster = estate.subject(&step.operation);
+        if let Some((before, after)) = cluster.zip(estate.subject_after(&step.operation))
             && let (from, to) = (before.state.serving_minor(), after.state.serving_minor())
             && !before.state.is_harvester()
         {
             let removed = self.removed.entry((from, to));
             step.removes = Arc::clone(removed.or_insert_with(|| RemovedApi::between(estate.catalog(), from, to)));
         }
-        let on_rancher = estate.ranchers.of(step.side()).stated_rancher.clone();
-        (step.id, step.after, step.on_rancher) = (id, after, on_rancher);
-        self.steps.push(step);
+        step.on_rancher.clone_from(&estate.ranchers.of(step.side()).stated_rancher);
+        step.cluster_kind = cluster.map(|it| (it.state.distribution, it.state.role, it.state.method()));
+        step.is_automated = step.action == Action::UpgradeCluster && cluster.is_some_and(|it| it.state.is_automated());
+        step
+    }
+
+    /// Numbers the steps. Between two that are barriers, the clusters are independent.
+    fn finish(mut self) -> Vec<Step> {
+        let places = self.mirrors.values().map(|(place, _)| *place).collect_vec();
+        for (key, (place, mut tasks)) in self.mirrors.into_iter().rev() {
+            tasks.iter_mut().for_each(|task| task.id += places.partition_point(|&place| place < task.id));
+            self.steps.insert(place, Step::of_mirrors(key, tasks));
+        }
+        let (mut barrier, mut tails) = (None, HashMap::<Arc<str>, usize>::default());
+        for (id, step) in (1..).zip(&mut self.steps) {
+            step.after = match step.operation.cluster.clone().filter(|_| !step.is_barrier()) {
+                Some(cluster) => tails.insert(cluster, id).or(barrier).into_iter().collect(),
+                None => {
+                    let earlier = barrier.replace(id).filter(|_| tails.is_empty());
+                    tails.drain().map(|(_, tail)| tail).chain(earlier).sorted().collect()
+                }
+            };
+            step.id = id;
+        }
+        self.steps
     }
 }

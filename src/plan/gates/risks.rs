@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{GateContext, Gates};
 use crate::catalog::{Gate, RemovedFlag};
@@ -12,8 +12,13 @@ use crate::rules::Upgrade;
 use crate::text::{list, some_of};
 use crate::version::Version;
 
-/// The risks that may apply, by id and target. Thousands of steps can share one.
-pub type Worded<'a> = HashMap<(&'a str, Version), Arc<Risk>>;
+/// Thousands of steps can share one risk.
+#[derive(Default)]
+pub struct Worded<'a> {
+    /// Those whose words follow from their id and their target.
+    by_target: HashMap<(&'a str, Version), Arc<Risk>>,
+    others: HashSet<Arc<Risk>>,
+}
 
 /// More would hide the rest of the sentence. The probe has them all.
 const MAX_FLAGS: usize = 6;
@@ -25,9 +30,12 @@ impl<'a> Gates<'a> {
             let own = || Arc::new(context.risk(gate, applies));
             // These words also depend on the cluster, its Rancher or the add-on.
             if applies == Truth::Yes || gate.bug || gate.addon.is_none() && context.addon().is_some() {
-                return own();
+                let new = own();
+                let risk = Arc::clone(self.worded.others.get(&new).unwrap_or(&new));
+                self.worded.others.insert(new);
+                return risk;
             }
-            Arc::clone(self.worded.entry((&gate.id, context.to.clone())).or_insert_with(own))
+            Arc::clone(self.worded.by_target.entry((&gate.id, context.to.clone())).or_insert_with(own))
         };
         let mut risks: Vec<_> = listed.iter().map(word).collect();
         risks.sort_by_key(|risk| (risk.applies, risk.harm));

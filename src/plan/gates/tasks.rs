@@ -37,8 +37,9 @@ impl<'a> Gates<'a> {
         due.tasks.retain(|task| !done.contains(&task.key()));
         let Some(context) = context else { return due };
         for (gate, applies) in self.of(context) {
-            let is_done =
-                !done.is_empty() && done.contains(&StepKey { owner: operation.owner(), name: context.name(gate) });
+            let is_done = !done.is_empty()
+                && (gate.mirror.is_some() && done.contains(&estate.mirror_key(operation))
+                    || done.contains(&StepKey { owner: operation.owner(), name: context.name(gate) }));
             due.notes.extend(gate.is_note(applies).then_some(gate));
             due.tasks.extend((gate.is_step(applies) && !is_done).then(|| context.task(gate, applies)));
             // A risk that applies stays on its step, which has what to do afterwards.

@@ -16,7 +16,7 @@ struct Cutoff<'a> {
 }
 
 pub fn warn(catalog: &Catalog, plan: &mut Plan) {
-    if plan.start.pace.start.is_none() {
+    if !plan.start.pace.is_dated() {
         return;
     }
     let (mut estate, mut findings) = (plan.initial_state(catalog), Vec::new());

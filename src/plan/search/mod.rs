@@ -8,4 +8,4 @@ mod graph;
 mod path;
 
 pub use self::graph::{Distance, Graph, StateId, StopId};
-pub use self::path::{Path, PathStep, Paths};
+pub use self::path::{Milestone, Path, PathStep, Paths};

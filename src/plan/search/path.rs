@@ -88,15 +88,37 @@ enum Choice {
     Take(ClusterChange, StateId),
 }
 
+/// How far a cluster has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Milestone {
+    pub minor: Option<Minor>,
+    pub has_left_rke1: bool,
+}
+
+impl Milestone {
+    pub fn is_reached_by(self, state: &ClusterState) -> bool {
+        self.minor <= Some(state.serving_minor()) && !(self.has_left_rke1 && state.is_rke1())
+    }
+}
+
+impl Path {
+    /// The state in which it reaches a stop.
+    pub fn on_reaching(&self, stage: usize) -> StateId {
+        self.steps.iter().find(|step| step.stage >= stage).map_or(self.end, |step| step.from)
+    }
+}
+
 pub struct Paths<'g, 'a> {
     pub graph: &'g mut Graph<'a>,
     pub stops: &'g [StopId],
     best: HashMap<(usize, StateId), Option<(Cost, Choice)>>,
+    /// By stage: how far the cluster has to be before Rancher moves on.
+    milestones: Vec<Milestone>,
 }
 
 impl<'g, 'a> Paths<'g, 'a> {
     pub fn new(graph: &'g mut Graph<'a>, stops: &'g [StopId]) -> Self {
-        Self { graph, stops, best: HashMap::default() }
+        Self { graph, stops, best: HashMap::default(), milestones: Vec::new() }
     }
 
     pub fn from(&mut self, start: StateId) -> Option<Path> {
@@ -111,6 +133,26 @@ impl<'g, 'a> Paths<'g, 'a> {
                 }
             }
         }
+    }
+
+    /// The best path that keeps to `milestones`, if it ends where the best of all does and is no less safe.
+    pub fn keeping_to(&mut self, milestones: Vec<Milestone>, start: StateId) -> Option<Path> {
+        let safety = |paths: &mut Paths| {
+            let (it, end) = (paths.best(0, start)?.0, paths.from(start)?.end);
+            let minor = paths.graph.state(end).minor();
+            Some((
+                it.distance,
+                Reverse(minor),
+                it.unsupported_rancher_upgrades,
+                it.misses_overlap,
+                it.changes_outside,
+                it.older_builds,
+                it.faults,
+            ))
+        };
+        let free = safety(self);
+        let mut bound = Paths { milestones, ..Paths::new(self.graph, self.stops) };
+        safety(&mut bound).filter(|bound| free.is_some_and(|free| *bound <= free)).and_then(|_| bound.from(start))
     }
 
     /// Every minor at which the cluster could leave RKE1 and get as near the goal.
@@ -134,7 +176,11 @@ impl<'g, 'a> Paths<'g, 'a> {
     }
 
     fn allows_rancher_upgrade(&mut self, stage: usize, id: StateId) -> bool {
-        self.stops.get(stage + 1).is_some_and(|&next| self.graph.allows_rancher_upgrade(self.stops[stage], next, id))
+        self.milestones.get(stage).is_none_or(|it| it.is_reached_by(self.graph.state(id)))
+            && self
+                .stops
+                .get(stage + 1)
+                .is_some_and(|&next| self.graph.allows_rancher_upgrade(self.stops[stage], next, id))
     }
 
     /// The cost and first choice of the cheapest path to the end of the chain, if there is a path.

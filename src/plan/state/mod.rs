@@ -8,10 +8,11 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 pub use self::start::Start;
-use super::{Change, Endpoint, Operation, StepKey, StepName};
+use super::{Change, Endpoint, Operation, Owner, StepKey, StepName, TaskCause};
 use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::estate::{Cluster, Side};
+use crate::finding::Rule;
 use crate::lifecycle::Period;
 use crate::rules::components::{self, Kind, systems};
 use crate::rules::{ClusterChange, ClusterState, Component, RancherPair, RancherRules, Role};
@@ -193,6 +194,13 @@ impl<'a> EstateState<'a> {
             };
             StepKey { owner: operation.owner(), name: StepName { action, cause: None, component, target } }
         })
+    }
+
+    /// The key of the step that mirrors what `operation` needs, if that is taken now.
+    pub fn mirror_key(&self, operation: &Operation) -> StepKey {
+        let line = self.ranchers.of(operation.side).rancher.as_ref().map(|it| Endpoint::Version(it.minor().into()));
+        let owner = if operation.side == Side::New { Owner::NewRancher } else { Owner::Rancher };
+        StepKey { owner, name: StepName { target: line, ..StepName::task(TaskCause::Rule(Rule::Mirror)) } }
     }
 
     /// Reads a key of the estate's `done`, unless it names no step that this estate could have.

@@ -12,7 +12,7 @@ use crate::finding::{Finding, Rule, Severity};
 use crate::plan::NotPlanned;
 use crate::plan::{Owner, StepKey, StepName, TaskCause};
 use crate::rules::{ClusterState, LeftOut, Objections, RancherPair, Weight, components};
-use crate::text::{quoted, suggest};
+use crate::text::{quoted, some_of, suggest};
 
 pub struct Start<'a> {
     pub estate: EstateState<'a>,
@@ -44,7 +44,7 @@ impl<'a> Start<'a> {
                 Err(LeftOut::Embedded) => {}
             }
         }
-        clusters.sort_by_key(|cluster| cluster.spec.environment.unwrap_or_default());
+        clusters.sort_by_key(|cluster| cluster.spec.stage());
         let old = &ranchers.old;
         let has_local = estate.clusters.iter().any(|cluster| cluster.local && cluster.rancher == Side::Old);
         if old.rancher.is_some() && old.install == Install::Helm && !old.is_first_generation() && !has_local {
@@ -58,7 +58,9 @@ impl<'a> Start<'a> {
             remarks.push(Finding::new(Severity::Note, Rule::Route, text));
         }
         remarks.extend(unknown_risks(catalog, estate));
-        Self { estate: EstateState::new(ranchers, clusters, left_out), not_planned, remarks }
+        let state = EstateState::new(ranchers, clusters, left_out);
+        remarks.extend(unknown_keys(&state, estate));
+        Self { estate: state, not_planned, remarks }
     }
 }
 
@@ -75,6 +77,21 @@ fn rule_out_limits(catalog: &Catalog, estate: &Estate, cluster: &Cluster, state:
     for id in components::systems::limits_disproved(catalog, cluster, state).into_iter().chain(done) {
         state.facts.rule_out(id);
     }
+}
+
+fn unknown_keys(state: &EstateState, estate: &Estate) -> Option<Finding> {
+    let catalog = state.catalog();
+    let means_something = |name: &StepName| match &name.component {
+        _ if name.cause.is_some() => true,
+        Some(word) => {
+            name.action == Action::UpgradeNodeOs || catalog.addon(word).is_some() || catalog.chart(word).is_some()
+        }
+        None => name.action != Action::Prepare,
+    };
+    let is_unknown = |text: &&String| state.read_key(text).is_none_or(|key| !means_something(&key.name));
+    let unknown = Vec::from_iter(estate.intent.done.iter().filter(is_unknown).map(|text| quoted(text)));
+    let text = format!("No step of this estate can have the key {}, which is in `done`.", some_of(&unknown, 5));
+    unknown.first().map(|_| Finding::new(Severity::Warning, Rule::UnknownKey, text))
 }
 
 /// An id that is mistyped, or that is Rancher's and stands under a cluster, would settle nothing, in silence.

@@ -28,6 +28,7 @@ pub struct FindingLog<'a> {
     said: HashSet<(&'a str, String)>,
     /// The rules that the present step waives.
     waived: BTreeSet<String>,
+    pub skips_warnings: bool,
 }
 
 impl<'a> FindingLog<'a> {
@@ -38,6 +39,9 @@ impl<'a> FindingLog<'a> {
         step: Option<usize>,
     ) {
         for Objection { weight, is_of_state, mut finding } in objections {
+            if self.skips_warnings && weight <= Weight::Warning {
+                continue;
+            }
             if weight == Weight::Waived {
                 self.waived.insert(finding.rule.clone());
             }

@@ -57,6 +57,11 @@ impl<'a> Verifier<'a> {
         Self::start(estate, done, true)
     }
 
+    pub fn with_warnings(mut self, are_wanted: bool) -> Self {
+        self.judge.log.skips_warnings = !are_wanted;
+        self
+    }
+
     fn start(estate: EstateState<'a>, done: &HashSet<StepKey>, is_order: bool) -> Self {
         let gates = GateTracker::new(&estate, done, is_order);
         let judge = StepJudge { log: start::judge(&estate), gates, is_order, ..StepJudge::default() };

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
+use super::procedure::Value;
 use super::variables::Variables;
-use crate::text::join;
+
+/// In a wave's block, what comes before this line is done once.
+const FOR_EACH: &str = "# For each cluster:";
 
 /// What the steps need from the rest of the runbook.
 #[derive(Default)]
@@ -14,30 +19,60 @@ pub struct Usage {
     pub links: BTreeSet<String>,
 }
 
+impl Usage {
+    pub fn note(&mut self, code: &str) {
+        let new = words(code).filter(|&word| !self.words.contains(word)).map(String::from).collect_vec();
+        self.words.extend(new);
+    }
+}
+
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|it: char| !it.is_alphanumeric() && it != '_')
 }
 
-/// Copies `text` to `out`. Each `sh` block goes into a subshell, which its first failure ends without ending the
-/// operator's shell, and which does nothing while one of its variables is empty.
-pub fn guard(text: &str, variables: &Variables, usage: &mut Usage, out: &mut String) {
-    let mut lines = text.lines();
+/// How the blocks of a text are pasted.
+#[derive(Clone, Copy, Default)]
+pub struct Pasting {
+    /// The number of the procedure, if they need a step's values.
+    pub procedure: Option<usize>,
+    pub is_for_wave: bool,
+}
+
+/// Each `sh` block of `text` goes into a subshell, which its first failure ends without ending the operator's shell, and
+/// which does nothing while one of its variables is empty.
+pub fn guarded(text: &str, pasting: Pasting, variables: &Variables, usage: &mut Usage) -> String {
+    let (mut lines, mut out) = (text.lines(), String::with_capacity(text.len()));
     while let Some(line) = lines.next() {
         if line != "```sh" {
             usage.links.extend(line.split("](#").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.into())));
             out.extend([line, "\n"]);
             continue;
         }
-        let body: Vec<&str> = lines.by_ref().take_while(|&line| line != "```").collect();
-        let words: BTreeSet<&str> = body.iter().copied().flat_map(words).collect();
-        let needed =
-            join(words.iter().filter(|word| variables.has(word)).map(|name| format!(" \"${{{name}:?}}\"")), "");
-        let refusal = if needed.is_empty() { String::new() } else { format!("; :{needed}") };
-        *out += &format!("```bash\n( set -euo pipefail{refusal}\n{}\n)\n```\n", body.join("\n"));
-        let new: Vec<String> =
-            words.into_iter().filter(|&word| !usage.words.contains(word)).map(String::from).collect();
-        usage.words.extend(new);
+        let mut body = lines.by_ref().take_while(|&line| line != "```").join("\n");
+        let named = body.split('$').skip(1).filter_map(|rest| words(rest.trim_start_matches('{')).next());
+        let needed = named.filter(|name| variables.has(name)).sorted().dedup();
+        let is_its_own = |name: &&str| pasting.is_for_wave && name.parse().is_ok_and(Value::is_of_cluster);
+        let (of_cluster, needed): (Vec<_>, Vec<_>) = needed.partition(is_its_own);
+        let refusal = needed.iter().map(|name| format!(r#" "${{{name}:?}}""#)).join("");
+        let mut head = format!("( set -euo pipefail{}{refusal}\n", if refusal.is_empty() { "" } else { "; :" });
+        if let Some(number) = pasting.procedure {
+            let stop = "{ echo 'STOP: paste the values of your step first' >&2; false; }";
+            head += &format!("[[ ,${{PROCEDURES-}}, == *,{number},* ]] || {stop}; echo \"For step $STEP\" >&2\n");
+        }
+        if !of_cluster.is_empty() {
+            body = for_each_cluster(&body);
+        }
+        usage.note(&body);
+        out += &format!("```bash\n{head}{body}\n)\n```\n");
     }
+    out
+}
+
+/// The last line of a wave's block runs the function `one`, which this makes of the lines before it.
+fn for_each_cluster(body: &str) -> String {
+    let (once, rest) = body.split_once(&format!("{FOR_EACH}\n")).unwrap_or(("", body));
+    let (each, last) = rest.rsplit_once('\n').unwrap_or_default();
+    format!("{once}one() {{\n{each}\n}}\n{last}")
 }
 
 /// The text without the runs of empty lines that templates leave where a section is absent.

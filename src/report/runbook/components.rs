@@ -3,15 +3,16 @@
 use serde::Serialize;
 
 use super::facts::FactLookup;
+use super::procedure::Value;
 use super::variables::quote;
 use crate::catalog::{Catalog, System};
-use crate::plan::{Change, EstateState, Owner, PlannedCluster, Step};
+use crate::plan::{Change, EstateState, PlannedCluster, Step};
 use crate::report::markdown::escape;
 use crate::rules::ClusterChange;
 use crate::rules::components::{self, Component, Kind, systems};
 use crate::version::Version;
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct ChartFacts<'a> {
     name: &'a str,
     release: String,
@@ -27,7 +28,7 @@ pub struct ChartFacts<'a> {
     replaces: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct SystemFacts<'a> {
     title: &'a str,
     from_title: &'a str,
@@ -44,7 +45,7 @@ pub struct SystemFacts<'a> {
 }
 
 /// The systems of a cluster that a step builds.
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct NewSystemFacts {
     /// The old cluster's lines that the new one must not have, each with its pattern as a word of the shell.
     left: Vec<(String, String)>,
@@ -84,22 +85,24 @@ impl<'a> ChartFacts<'a> {
         let catalog = lookup.estate.catalog();
         let [from, to] = ends(catalog, cluster, step, Kind::Chart)?;
         let (old, chart) = (catalog.chart(from.name())?, catalog.chart(to.name())?);
-        let (own, owner) = (cluster.spec.addons.get(&chart.name), Owner::Cluster(cluster.name().into()));
-        let mut word = |known: Option<&String>, key| {
-            let meaning = format!("The Helm {key} of {} in {{}}: see helm list -A", chart.title);
-            lookup.variables.word(known, &owner, &format!("{} {key}", chart.name), &meaning)
-        };
-        // Rancher installs its own charts under fixed names.
+        let own = cluster.spec.addons.get(&chart.name);
+        // Rancher installs its own charts under fixed names. They are written out, since several are one piece of work.
         let release = own.and_then(|it| it.release.as_ref()).or(chart.is_ranchers().then_some(&chart.name));
+        let namespace = own.and_then(|it| it.namespace.as_ref()).or(chart.namespace.as_ref());
+        lookup.helm_release(cluster, &chart.name, &chart.title, [release, namespace]);
+        let [release, namespace] = [Value::Release, Value::Namespace]
+            .map(|value| if chart.is_ranchers() { lookup.values[&value].clone() } else { value.to_string() });
         let rancher = lookup.estate.ranchers.of(cluster.state.newest().side).rancher.as_ref();
         Some(Self {
             name: chart.chart(),
-            release: word(release, "release"),
-            namespace: word(own.and_then(|it| it.namespace.as_ref()).or(chart.namespace.as_ref()), "namespace"),
+            release,
+            namespace,
             crd_chart: chart.crd_chart.as_deref(),
-            repository: chart.repository_for(rancher.map(Version::minor)),
+            repository: chart
+                .repository_for(rancher.map(Version::minor))
+                .map(|it| lookup.version(Value::Repository, &it)),
             is_ranchers: chart.is_ranchers(),
-            line: from.version_in(catalog, None),
+            line: lookup.version(Value::Line, &from.version_in(catalog, None)),
             stepwise: chart.stepwise,
             is_fresh: cluster.state.successor.is_some(),
             replaces: old.way_out.as_deref().filter(|_| old.name != chart.name).map(escape),

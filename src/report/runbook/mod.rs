@@ -5,24 +5,30 @@
 
 mod blocks;
 mod components;
+mod document;
 mod facts;
 mod functions;
-mod gate;
-mod health;
-mod picture;
+mod instructions;
+mod links;
+mod mirror;
+mod probes;
+mod procedure;
+mod sharing;
 mod step_context;
 mod summary;
+mod timeline;
 mod timetable;
 mod variables;
+mod waves;
 
+use itertools::Itertools;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use self::blocks::Usage;
-use self::health::SharedChecks;
-use self::step_context::StepContext;
-use self::variables::Variables;
+use self::document::Document;
+use self::instructions::Instructions;
+use self::links::Links;
 use super::Sources;
 use super::markdown::{escape, escape_around_code, label, names};
 use super::remarks::{Remark, Remarks};
@@ -30,9 +36,10 @@ use crate::catalog::Catalog;
 use crate::estate::Estate;
 use crate::finding::Rule;
 use crate::io::InputError;
-use crate::plan::{Gates, Plan, Step};
-use crate::templates;
-use crate::text::grouped;
+use crate::plan::{Plan, Step};
+
+/// Each file of a folder has this line, by which a later export knows that it may replace the file.
+pub const FOLDER_MARK: &str = "*ranchpath wrote this file, and replaces it when the plan is exported again.*";
 
 /// In a cell of a table, or a line of the summary.
 const MAX_NAMES: usize = 4;
@@ -54,45 +61,55 @@ impl Part {
     }
 }
 
+fn shows(part: Option<&Part>, step: &Step) -> bool {
+    let has = |step: &Step| part.is_none_or(|part| part.has(step.cluster.as_deref()));
+    if step.covers.is_empty() { has(step) } else { step.covers.iter().any(has) }
+}
+
 /// The whole runbook, or one part of it.
 pub fn whole(catalog: &Catalog, plan: &Plan, part: Option<&Part>) -> Result<String, InputError> {
-    let mut writer =
-        RunbookWriter::new(catalog, plan, &|step| part.is_none_or(|part| part.has(step.cluster.as_deref())));
-    let body = writer.body()?;
-    let (summary, schedule) = (summary::of(&mut writer, part, &body.methods), timetable::of(&writer));
-    let front = context! { summary => Serde(summary), schedule => Serde(schedule), mirrors => Serde(&body.mirrors) };
-    writer.finish("runbook.md", &body, front)
+    let (all, remarks) = (Instructions::of(catalog, plan, &|step| shows(part, step))?, Remarks::of(&plan.findings));
+    let work = all.work.iter().collect_vec();
+    let links = Links::of(&all, [&work[..]], false);
+    let mut document = Document::new(&all, &remarks, &links, &work);
+    let front = front(&all, &remarks, &links, part, &mut document.sources);
+    document.write("runbook.md", front)
+}
+
+/// The same as files, each with its name: the approver's page, and one for each window.
+pub fn folder(catalog: &Catalog, plan: &Plan, part: Option<&Part>) -> Result<Vec<(String, String)>, InputError> {
+    let (all, remarks) = (Instructions::of(catalog, plan, &|step| shows(part, step))?, Remarks::of(&plan.findings));
+    let windows = all.by_window();
+    let links = Links::of(&all, windows.iter().map(|(_, work)| &work[..]), true);
+    let mut first = Document::new(&all, &remarks, &links, &[]);
+    let front = front(&all, &remarks, &links, part, &mut first.sources);
+    let mut files = vec![("README.md".into(), first.write("approver.md", context! { mark => FOLDER_MARK, ..front })?)];
+    for (place, (number, work)) in windows.iter().enumerate() {
+        let next = windows.get(place + 1).and_then(|(number, _)| links.file(*number));
+        let own = context! { window => Serde(timetable::row(plan, &links, *number, work)), next, mark => FOLDER_MARK };
+        let text = Document::new(&all, &remarks, &links, work).write("window.md", own)?;
+        files.extend(links.file(*number).map(|name| (name, text)));
+    }
+    Ok(files)
 }
 
 /// Some steps, with the procedures and the setup that they refer to.
 pub fn excerpt(catalog: &Catalog, plan: &Plan, ids: &[usize]) -> Result<String, InputError> {
-    let mut writer = RunbookWriter::new(catalog, plan, &|step| ids.contains(&step.id));
-    let body = writer.body()?;
-    writer.finish("excerpt.md", &body, context! {})
+    let ids: foldhash::HashSet<&usize> = ids.iter().collect();
+    let (all, remarks) =
+        (Instructions::of(catalog, plan, &|step| ids.contains(&step.id))?, Remarks::of(&plan.findings));
+    let work = all.work.iter().collect_vec();
+    Document::new(&all, &remarks, &Links::of(&all, [&work[..]], false), &work).write("excerpt.md", context! {})
 }
 
-struct RunbookWriter<'a> {
-    catalog: &'a Catalog,
-    plan: &'a Plan,
-    remarks: Remarks,
-    /// By the step's place in the plan.
-    is_shown: Vec<bool>,
-    gates: Gates<'a>,
-    checks: SharedChecks<'a>,
-    sources: Sources,
-    variables: Variables,
-}
-
-/// The steps, and what was learnt in writing them.
-#[derive(Default)]
-struct Body<'a> {
-    text: String,
-    /// The checks of health that they share.
-    health: String,
-    usage: Usage,
-    mirrors: Vec<StepContext<'a>>,
-    /// The clusters whose upgrade method was assumed, each with that method.
-    methods: Vec<(&'a str, String)>,
+fn front(
+    all: &Instructions,
+    remarks: &Remarks,
+    links: &Links,
+    part: Option<&Part>,
+    sources: &mut Sources,
+) -> minijinja::Value {
+    context! { summary => Serde(summary::of(all, remarks, links, part, sources)), schedule => Serde(timetable::of(all, links)) }
 }
 
 /// A finding, in Markdown.
@@ -106,54 +123,6 @@ struct Item {
     remedies: Vec<String>,
     /// The fix of a manifest, indented to stand inside the item.
     listing: Option<String>,
-}
-
-impl<'a> RunbookWriter<'a> {
-    fn new(catalog: &'a Catalog, plan: &'a Plan, shows: &dyn Fn(&Step) -> bool) -> Self {
-        let (remarks, is_shown) = (Remarks::of(&plan.findings), plan.steps.iter().map(shows).collect());
-        let (gates, checks, sources, variables) = Default::default();
-        Self { catalog, plan, remarks, is_shown, gates, checks, sources, variables }
-    }
-
-    fn shown(&self) -> impl Iterator<Item = &'a Step> {
-        self.plan.steps.iter().filter(|step| self.is_shown[step.id - 1])
-    }
-
-    fn body(&mut self) -> Result<Body<'a>, InputError> {
-        let (plan, mut body) = (self.plan, Body::default());
-        let mut estate = plan.initial_state(self.catalog);
-        for (heading, steps) in super::outline::by_line(plan) {
-            if steps.iter().any(|step| self.is_shown[step.id - 1]) {
-                body.text += &format!("\n## {heading}\n");
-            }
-            for step in steps {
-                let is_shown = self.is_shown[step.id - 1];
-                let own =
-                    estate.replay(&step.operation, |before| is_shown.then(|| StepContext::of(self, before, step)));
-                let Some(own) = own else { continue };
-                let text = templates::render("step.md", context! { step => Serde(&own) })
-                    .map_err(|error| error.origin(&step.key).help("check the overlay that names its template"))?;
-                body.text.push('\n');
-                blocks::guard(&text, &self.variables, &mut body.usage, &mut body.text);
-                body.methods.extend(step.cluster.as_deref().zip(own.assumed_method()));
-                body.mirrors.extend(own.is_mirror().then_some(own));
-            }
-        }
-        let checks = std::mem::take(&mut self.checks).finish();
-        let health = templates::render("parts/health.md", context! { checks => Serde(checks) })?;
-        blocks::guard(&health, &self.variables, &mut body.usage, &mut body.health);
-        Ok(body)
-    }
-
-    fn finish(&self, template: &str, body: &Body, own: minijinja::Value) -> Result<String, InputError> {
-        let Usage { words, links } = &body.usage;
-        let variables = Serde(self.variables.among(words));
-        let mut words = words.clone();
-        let functions = functions::named_in(&mut words);
-        let shared = context! { steps => body.text.trim(), health => body.health.trim(), words => Serde(words), links => Serde(links), variables, functions };
-        let text = templates::render(template, context! { ..own, ..shared })?;
-        Ok(blocks::tidy(&format!("{text}\n\n{}", self.sources.definitions())))
-    }
 }
 
 impl Item {

@@ -1,58 +1,42 @@
-//! All that the templates know of one step.
+//! All that a procedure's template knows of a step. Like steps have the same, since what is their own is left as gaps.
 
-use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::components::{ChartFacts, NewSystemFacts, SystemFacts};
 use super::facts::{AddonFacts, ClusterFacts, FactLookup, RancherFacts, reported};
-use super::gate::{GateFacts, RiskFacts};
-use super::health::HealthFacts;
+use super::procedure::Value;
 use super::variables::{quote, slug};
-use super::{Item, RunbookWriter};
 use crate::action::Action;
-use crate::catalog::{Catalog, ChartValues, Product, WindowsServer};
-use crate::finding::Reason;
-use crate::plan::{Change, EstateState, GateContext, Plan, Step, TaskCause};
-use crate::report::markdown::{code, escape, names};
-use crate::report::outline;
-use crate::rules::ClusterState;
+use crate::catalog::{Catalog, ChartValues, Gate, Product, WindowsServer};
+use crate::estate::{Pace, UpgradeWith};
+use crate::plan::{Change, EstateState, Step, TaskCause};
+use crate::rules::{ClusterState, Role};
+use crate::templates::Quoting;
 use crate::text::join;
 use crate::version::{Distribution, Minor, Span, Version, WindowsRelease};
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct StepContext<'a> {
-    id: usize,
     action: Action,
-    /// The file with its commands.
-    template: String,
-    gate: Option<GateFacts<'a>>,
+    /// The gate that it is for, or the risk whose commands are being written.
+    pub gate: Option<GateFacts<'a>>,
     /// The files with the commands that the gates which may guard it add to it, whether they are done or not.
-    during: Vec<String>,
-    /// On the first of several steps that are one piece of work, its title and its extent.
-    work: Option<[String; 2]>,
-    subject: Option<String>,
-    title: String,
-    window: usize,
-    date: Option<NaiveDate>,
-    minutes: u32,
-    after: Vec<String>,
+    pub during: Vec<String>,
     is_final: bool,
     may_be_past: bool,
-    cautions: Vec<String>,
-    warnings: Vec<Item>,
-    reasons: Vec<Why>,
-    notes: Vec<Item>,
-    risks: Vec<RiskFacts<'a>>,
-    health: HealthFacts,
-    nodes: String,
-    from: &'a str,
-    to: &'a str,
-    /// Names for what it saves: one of its subject's, and one of its own.
-    owner: String,
+    pub wave: Option<WaveFacts>,
+    from: String,
+    to: String,
+    tag: String,
+    /// Names for what it saves: one of its subject's, one of its own, and one for what stays on a server.
+    owner: Value,
     backup: String,
+    snapshot: String,
     /// What marks it as begun. Unlike its number, this is the same in a later plan.
     mark: String,
-    values: Vec<Values>,
+    context: Value,
+    risks: Value,
+    adapt_values: Value,
     rancher: Option<RancherFacts<'a>>,
     cluster: Option<ClusterFacts<'a>>,
     successor: Option<ClusterFacts<'a>>,
@@ -64,15 +48,30 @@ pub struct StepContext<'a> {
     target: TargetFacts<'a>,
 }
 
-#[derive(Serialize)]
-struct Why {
-    text: String,
-    source: String,
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct GateFacts<'a> {
+    id: &'a str,
+    template: Option<String>,
+    tool_version: Option<&'a Version>,
+    is_final: bool,
+    has_probe: bool,
+    may_not_apply: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct WaveFacts {
+    clusters: Value,
+    /// How many at once, or 0 for all.
+    parallel: u16,
+    /// How many may fail, as a number or a percentage.
+    tolerate: String,
+    /// Whether one commit serves every wave, and a label says which clusters take it.
+    pub is_by_label: bool,
 }
 
 /// A row of the catalog's chart values. Each part is one word of the shell, but for the comment.
 #[derive(Serialize)]
-struct Values {
+pub struct ValueRule {
     found: String,
     change: Option<String>,
     message: String,
@@ -80,7 +79,7 @@ struct Values {
 }
 
 /// What follows from the version or Windows release that a step leads to.
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 struct TargetFacts<'a> {
     /// As the API server will report it.
     target: Option<String>,
@@ -98,129 +97,101 @@ struct TargetFacts<'a> {
     to_tag: Option<&'a String>,
 }
 
+impl<'a> GateFacts<'a> {
+    pub fn of(gate: &'a Gate, may_not_apply: bool) -> Self {
+        let ([template, ..], tool_version) = (gate.template_paths(), gate.tool_version.as_ref());
+        let (is_final, has_probe) = (gate.irreversible, gate.probe.is_some());
+        Self { id: &gate.id, template, tool_version, is_final, has_probe, may_not_apply }
+    }
+}
+
+impl WaveFacts {
+    fn of(pace: &Pace, state: &ClusterState) -> Self {
+        let is_imported = state.role == Role::Imported && state.has_rancher() && !state.distribution.is_hosted();
+        let is_by_label = is_imported && state.method() == UpgradeWith::Gitops;
+        let tolerate = pace.tolerate.map_or("0".into(), |it| it.to_string());
+        Self { clusters: Value::Wave, parallel: pace.parallel.unwrap_or_default(), tolerate, is_by_label }
+    }
+}
+
+/// The file with a step's commands.
+pub fn template_of(catalog: &Catalog, step: &Step) -> String {
+    let name = match step.cause() {
+        Some(TaskCause::Rule(rule)) => rule.into(),
+        Some(TaskCause::Gate(_)) => "gate",
+        _ if step.wave.is_some() => "wave",
+        _ if step.addon.as_ref().is_some_and(|name| catalog.addon(name).is_none()) => "upgrade-chart",
+        _ => <&str>::from(step.action),
+    };
+    format!("steps/{name}.md")
+}
+
 impl<'a> StepContext<'a> {
-    pub fn of(writer: &mut RunbookWriter<'a>, estate: &EstateState<'a>, step: &'a Step) -> Self {
-        let (cluster, plan, catalog) = (estate.subject(&step.operation), writer.plan, writer.catalog);
+    /// `like` are the steps of its wave, or itself alone. The values of its gaps are left in `lookup`.
+    pub fn of(lookup: &mut FactLookup<'_, 'a>, step: &'a Step, like: &[&Step]) -> Self {
+        let (estate, catalog) = (lookup.estate, lookup.estate.catalog());
+        let cluster = estate.subject(&step.operation);
         let state = cluster.map(|cluster| &cluster.state);
         let successor = state.and_then(ClusterState::successor_state);
         let successor = successor.or_else(|| estate.subject_after(&step.operation)?.state.successor_state());
-        let (cause, owner) = (step.cause(), step.operation.owner());
-        let context = GateContext::of(estate, step.guarded.as_deref().unwrap_or(&step.operation));
-        let facts_of = |id: &str| catalog.gate(id).map(|gate| GateFacts::of(gate, context.as_ref()));
-        let gate = if let Some(TaskCause::Gate(id)) = &cause { facts_of(id) } else { None };
-        let template = match (cause, &gate) {
-            (Some(TaskCause::Rule(rule)), _) => rule.into(),
-            (_, Some(GateFacts { mirror: Some(_), .. })) => "mirror",
-            (_, Some(_)) => "gate",
-            _ if step.addon.as_ref().is_some_and(|name| catalog.addon(name).is_none()) => "upgrade-chart",
-            _ => <&str>::from(step.action),
-        };
-        let owner = writer.variables.stem(&owner).to_owned();
-        let what = match (&step.rule, step.action) {
-            (Some(rule), _) => rule.clone(),
-            (_, Action::RetireRancher) => "retirement".into(),
-            _ => format!("{} {}", step.addon.as_deref().unwrap_or_default(), step.to),
-        };
-        let target = TargetFacts::of(writer.catalog, estate, step, successor.as_ref().or(state));
+        let mut target = TargetFacts::of(catalog, estate, step, successor.as_ref().or(state));
 
-        let [warnings, notes] = writer
-            .remarks
-            .around(plan, step)
-            .map(|all| all.iter().map(|it| Item::of(it, &mut writer.sources)).collect());
-        let why = |reason: &Reason| Why {
-            text: escape(&reason.text),
-            source: writer.sources.link(Some(&reason.source), Some(reason.confidence)),
+        // The clusters of a wave may start from different patches.
+        let is_mixed = like.iter().any(|other| other.from != step.from);
+        let version = state.map(|it| if is_mixed { it.minor().into() } else { it.version.clone() });
+        let from = if is_mixed { step.ends[0].line().to_string() } else { step.from.clone() };
+        let may_be_past = is_mixed || like.iter().any(|it| it.skip_if_there);
+        let (from, to) = (lookup.version(Value::From, &from), lookup.version(Value::To, &step.to));
+        let tag = lookup.version(Value::Tag, &slug(&step.to));
+        target.target = target.target.map(|it| lookup.version(Value::Target, &it));
+
+        let addon = step.addon.as_deref().map(slug);
+        let (what, mark) = match (&step.rule, step.action) {
+            (Some(rule), action) => (slug(rule), quote(&format!("{action} {rule}"))),
+            (_, action @ Action::RetireRancher) => ("retirement".into(), quote(&format!("{action} retirement"))),
+            (_, action) => {
+                let words = join([action.to_string()].iter().chain(&addon), " ");
+                (join(addon.iter().chain([&tag]), "-"), format!("\"{words} {}\"", Quoting::Double.of(&to)))
+            }
         };
-        let reasons = step.reasons.iter().map(why).collect();
-        let after = after(writer, step);
-        let risks = step.risks.iter().filter_map(|it| Some(RiskFacts::of(it, facts_of(&it.id)?, &mut writer.sources)));
-        let risks = risks.collect();
-        let during =
-            |context| writer.gates.of(context).filter_map(|(gate, _)| gate.template_paths()[2].take()).collect();
-        let during = context.as_ref().filter(|_| step.guarded.is_none()).map(during).unwrap_or_default();
-        let health = writer.checks.add(estate, step);
-        let mut lookup =
-            FactLookup { spec: &plan.start, estate, variables: &mut writer.variables, sources: &mut writer.sources };
+        let backup = format!("{}-before-{what}", Value::Cluster);
+        let gate = if let Some(TaskCause::Gate(id)) = step.cause() { catalog.gate(&id) } else { None };
         Self {
-            id: step.id,
             action: step.action,
-            template: format!("steps/{template}.md"),
-            gate,
-            during,
-            work: work(plan, step),
-            subject: step.cluster.as_deref().map(code),
-            title: escape(&outline::title(step)),
-            window: step.window,
-            date: plan.schedule.date_of(step),
-            minutes: plan.schedule.minutes_of(step),
-            after,
+            gate: gate.map(|gate| GateFacts::of(gate, step.check)),
+            during: Vec::new(),
             is_final: step.irreversible,
-            may_be_past: step.skip_if_there,
-            cautions: outline::cautions(step).collect(),
-            warnings,
-            reasons,
-            notes,
-            risks,
-            health,
-            nodes: names(&step.nodes, usize::MAX),
-            from: &step.from,
-            to: &step.to,
-            backup: slug(&format!("{owner} before {what}")),
-            mark: quote(&join([step.action.into(), what.trim()], " ")),
-            values: Values::of(catalog, step).unwrap_or_default(),
-            owner,
-            rancher: plan.start.rancher.as_ref().map(|_| lookup.rancher(step.side())),
-            cluster: cluster.map(|cluster| {
-                lookup.cluster(cluster, &cluster.state).at_most(target.target.clone().filter(|_| step.skip_if_there))
+            may_be_past,
+            wave: step.wave.and(state).map(|state| WaveFacts::of(&lookup.spec.pace, state)),
+            snapshot: if step.wave.is_some() { format!("before-{what}") } else { backup.clone() },
+            owner: Value::Cluster,
+            context: Value::Context,
+            risks: Value::Risks,
+            adapt_values: Value::AdaptValues,
+            rancher: lookup.spec.rancher.as_ref().map(|_| lookup.rancher(step.side())),
+            cluster: cluster.zip(version).map(|(cluster, version)| {
+                lookup.cluster(cluster, &cluster.state, &version).at_most(target.target.clone().filter(|_| may_be_past))
             }),
-            successor: cluster.zip(successor).map(|(cluster, state)| lookup.cluster(cluster, &state)),
+            successor: cluster.zip(successor).map(|(cluster, state)| lookup.cluster(cluster, &state, &state.version)),
             addon: cluster
                 .zip(step.addon.as_deref())
                 .zip(target.to_minor)
                 .and_then(|((cluster, name), to)| lookup.addon(cluster, name, to)),
-            chart: cluster.and_then(|cluster| ChartFacts::of(&mut lookup, cluster, step)),
+            chart: cluster.and_then(|cluster| ChartFacts::of(lookup, cluster, step)),
             system: cluster.and_then(|cluster| SystemFacts::of(catalog, cluster, step)),
-            new_systems: cluster.and_then(|cluster| NewSystemFacts::of(lookup.estate, cluster, step)),
+            new_systems: cluster.and_then(|cluster| NewSystemFacts::of(estate, cluster, step)),
+            from,
+            to,
+            tag,
+            backup,
+            mark,
             target,
         }
     }
-
-    pub fn is_mirror(&self) -> bool {
-        self.gate.as_ref().is_some_and(|gate| gate.mirror.is_some())
-    }
-
-    /// The upgrade method that its commands are for, if the estate does not name it.
-    pub fn assumed_method(&self) -> Option<String> {
-        let cluster =
-            self.cluster.as_ref().filter(|it| it.is_method_assumed && self.action == Action::UpgradeCluster)?;
-        Some(cluster.method.to_string())
-    }
 }
 
-fn work(plan: &Plan, step: &Step) -> Option<[String; 2]> {
-    let (before, rest) = plan.steps.split_at(step.id - 1);
-    let work = rest.chunk_by(|previous, step| step.goes_with(previous)).next()?;
-    let is_first = work.len() > 1 && !before.last().is_some_and(|previous| step.goes_with(previous));
-    is_first.then(|| [escape(&outline::title_of_work(work)), outline::extent_of_work(plan, work)])
-}
-
-/// The steps that it waits for. One that is not in this document is named with its owner.
-fn after(writer: &RunbookWriter, step: &Step) -> Vec<String> {
-    const MAX_STEPS: usize = 6;
-    if step.after.len() > MAX_STEPS {
-        return vec!["every step before it".into()];
-    }
-    let words = |&id: &usize| match writer.is_shown[id - 1] {
-        true => format!("[step {id}](#step-{id})"),
-        false => {
-            format!("step {id} (of {})", writer.plan.steps[id - 1].cluster.as_deref().map_or("Rancher".into(), code))
-        }
-    };
-    step.after.iter().map(words).collect()
-}
-
-impl Values {
-    fn of(catalog: &Catalog, step: &Step) -> Option<Vec<Self>> {
+impl ValueRule {
+    pub fn of(catalog: &Catalog, step: &Step) -> Option<Vec<Self>> {
         let (product, from) = match step.change() {
             Change::UpgradeRancher(_) => (Product::Rancher, step.source_version()?),
             Change::Component { name, .. } => (Product::Addon(name), &step.source_version()?.minor().into()),

@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use foldhash::HashMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Item, MAX_NAMES, Part, RunbookWriter, grouped, picture};
+use super::instructions::{Instructions, Work};
+use super::links::Links;
+use super::{Item, MAX_NAMES, Part, timeline};
 use crate::estate::{Route, Side};
 use crate::finding::{Applies, Finding, Risk, Rule, Severity};
 use crate::lifecycle::Period;
-use crate::plan::{Change, Overlap, Step, TaskCause, Verdict};
-use crate::report::markdown::{escape, in_cell, names};
+use crate::plan::{Overlap, Step, TaskCause, Verdict};
+use crate::report::markdown::{code, escape, in_cell, names};
 use crate::report::outline::{self, Progression, Subject};
-use crate::report::remarks::Remark;
-use crate::rules::ClusterChange;
-use crate::text::list;
-use crate::version::Distribution;
+use crate::report::remarks::{Remark, Remarks};
+use crate::report::{Sources, overview};
+use crate::text::{grouped, list};
 
 const MAX_PERIODS: usize = 8;
 
@@ -29,24 +29,25 @@ pub struct Summary {
     as_of: NaiveDate,
     catalog_date: NaiveDate,
     only: Option<String>,
-    steps: usize,
-    disruptive: usize,
+    has_steps: bool,
+    effort: String,
+    phases: Vec<overview::Phase>,
     changes: Vec<Row>,
     periods: Vec<Item>,
     route: Route,
     route_in_words: &'static str,
     overlaps: Vec<String>,
-    routes: Vec<[String; 5]>,
+    routes: Vec<[String; 6]>,
     errors: Vec<Item>,
     warnings: Vec<Item>,
     notes: Vec<Item>,
-    /// The ids of steps, by their action or the rule that asks for them, and by the rules that warn of them.
-    topics: BTreeMap<String, Vec<usize>>,
+    /// Links to steps, by their action or the rule that asks for them, and by the rules that warn of them.
+    topics: BTreeMap<String, String>,
     /// The risks that apply, and the serious faults of releases that may.
     risks: Vec<Point>,
     final_steps: Vec<Point>,
     methods: Vec<Assumed>,
-    picture: String,
+    timeline: String,
 }
 
 #[derive(Serialize)]
@@ -59,7 +60,7 @@ struct Row {
 #[derive(Serialize)]
 struct Point {
     title: String,
-    ids: Vec<usize>,
+    steps: String,
 }
 
 #[derive(Serialize)]
@@ -69,14 +70,17 @@ struct Assumed {
     method: String,
 }
 
-pub fn of(writer: &mut RunbookWriter, part: Option<&Part>, methods: &[(&str, String)]) -> Summary {
-    let plan = writer.plan;
+pub fn of(all: &Instructions, remarks: &Remarks, links: &Links, part: Option<&Part>, sources: &mut Sources) -> Summary {
+    let (plan, shown) = (all.plan, all.work.iter().flat_map(Work::steps).sorted_by_key(|step| step.id).collect_vec());
+    let points = |all: Vec<(String, Vec<usize>)>| {
+        all.into_iter().map(|(title, ids)| Point { title: escape(&title), steps: links.steps(ids) }).collect()
+    };
     let concerns = |cluster: Option<&str>| part.is_none_or(|part| part.has(cluster));
     let mut general = |severity| -> Vec<Item> {
-        let of_severity = writer.remarks.general().iter().filter(|remark| remark.finding.severity == severity);
+        let of_severity = remarks.general().iter().filter(|remark| remark.finding.severity == severity);
         let own =
             of_severity.filter(|it| it.clusters.is_empty() || it.clusters.iter().any(|name| concerns(Some(name))));
-        own.map(|remark| Item::of(remark, &mut writer.sources)).collect()
+        own.map(|remark| Item::of(remark, sources)).collect()
     };
     let (errors, warnings, notes) = (general(Severity::Error), general(Severity::Warning), general(Severity::Note));
     let overlaps = plan.overlaps.iter().filter(|overlap| concerns(Some(&overlap.cluster)));
@@ -84,8 +88,7 @@ pub fn of(writer: &mut RunbookWriter, part: Option<&Part>, methods: &[(&str, Str
     let routes = plan.routes.iter().map(|it| {
         outline::route_cells(it).map(|cell| if it.route == plan.route { format!("**{cell}**") } else { cell })
     });
-    let mut methods: Vec<_> = methods.iter().map(|(cluster, method)| (method, *cluster)).collect();
-    methods.sort();
+    let methods = all.assumed_methods.iter().map(|(method, cluster)| (method.to_string(), *cluster)).sorted();
     Summary {
         goal: escape(&plan.goal.to_string()),
         verdict: plan.verdict,
@@ -95,10 +98,11 @@ pub fn of(writer: &mut RunbookWriter, part: Option<&Part>, methods: &[(&str, Str
         only: part.map(|Part(owners)| {
             list(owners.iter().map(|it| it.as_ref().map_or("Rancher".into(), |it| names([it], 1))), "and")
         }),
-        steps: writer.shown().count(),
-        disruptive: writer.shown().filter(|step| step.action.is_disruptive()).count(),
+        has_steps: !shown.is_empty(),
+        effort: overview::effort(plan),
+        phases: overview::phases(plan, &|name| in_cell(&code(name))),
         changes: changes(outline::changes(plan), concerns),
-        periods: periods(writer, concerns),
+        periods: periods(all, concerns, sources),
         route: plan.route,
         route_in_words: plan.route.in_words(),
         overlaps: overlaps
@@ -109,13 +113,13 @@ pub fn of(writer: &mut RunbookWriter, part: Option<&Part>, methods: &[(&str, Str
         errors,
         warnings,
         notes,
-        topics: topics(writer),
-        risks: risks(writer),
-        final_steps: final_steps(writer),
+        topics: topics(all, remarks, &shown).into_iter().map(|(topic, ids)| (topic, links.steps(ids))).collect(),
+        risks: points(risks(&shown)),
+        final_steps: points(final_steps(all, &shown)),
         methods: (grouped(methods).into_iter())
-            .map(|(method, all)| Assumed { count: all.len(), names: names(all, MAX_NAMES), method: method.clone() })
+            .map(|(method, all)| Assumed { count: all.len(), names: names(all, MAX_NAMES), method })
             .collect(),
-        picture: picture::of(plan, |step| step.cluster.is_none() || writer.is_shown[step.id - 1]),
+        timeline: timeline::of(all),
     }
 }
 
@@ -141,9 +145,9 @@ fn changes(all: Vec<Progression>, concerns: impl Fn(Option<&str>) -> bool) -> Ve
 }
 
 /// When support ends for what runs now, the earliest first.
-fn periods(writer: &mut RunbookWriter, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Item> {
-    let (catalog, as_of) = (writer.catalog, writer.plan.as_of);
-    let start = writer.plan.initial_state(catalog);
+fn periods(all: &Instructions, concerns: impl Fn(Option<&str>) -> bool, sources: &mut Sources) -> Vec<Item> {
+    let (catalog, as_of) = (all.catalog, all.plan.as_of);
+    let start = all.plan.initial_state(catalog);
     let rules = &start.ranchers.old;
     let clusters = start.clusters.iter().filter(|cluster| concerns(Some(cluster.name())));
     let of_clusters =
@@ -161,17 +165,14 @@ fn periods(writer: &mut RunbookWriter, concerns: impl Fn(Option<&str>) -> bool) 
     });
     let item = |((text, source, confidence), clusters): (_, Vec<Option<&str>>)| {
         let finding = Finding { source, confidence, ..Finding::new(Severity::Note, Rule::EndOfLife, text) };
-        Item::of(
-            &Remark { finding, clusters: clusters.into_iter().flatten().map(String::from).collect() },
-            &mut writer.sources,
-        )
+        Item::of(&Remark { finding, clusters: clusters.into_iter().flatten().map(String::from).collect() }, sources)
     };
     grouped(keyed).into_iter().take(MAX_PERIODS).map(item).collect()
 }
 
-fn topics(writer: &RunbookWriter) -> BTreeMap<String, Vec<usize>> {
+fn topics(all: &Instructions, remarks: &Remarks, shown: &[&Step]) -> Vec<(String, Vec<usize>)> {
     let of_step = |step: &Step| -> Vec<(String, usize)> {
-        let warnings = writer.remarks.on(&writer.plan.findings, step.id).filter(|it| it.severity != Severity::Note);
+        let warnings = remarks.on(&all.plan.findings, step.id).filter(|it| it.severity != Severity::Note);
         let warnings =
             warnings.map(|finding| if finding.site.is_some() { "manifests".into() } else { finding.rule.clone() });
         let own = match step.cause() {
@@ -186,33 +187,23 @@ fn topics(writer: &RunbookWriter) -> BTreeMap<String, Vec<usize>> {
         .filter(|(is, _)| *is);
         warnings.chain(own).chain(marks.map(|(_, topic)| topic.into())).map(|topic| (topic, step.id)).collect()
     };
-    grouped(writer.shown().flat_map(of_step)).into_iter().collect()
+    grouped(shown.iter().copied().flat_map(of_step))
 }
 
-fn risks(writer: &RunbookWriter) -> Vec<Point> {
-    let all = writer.shown().flat_map(|step| step.risks.iter().map(|risk| (risk, step.id)));
+fn risks(shown: &[&Step]) -> Vec<(String, Vec<usize>)> {
+    let all = shown.iter().flat_map(|step| step.risks.iter().map(|risk| (risk, step.id)));
     let main = all.filter(|(risk, _)| risk.applies == Applies::Yes || risk.stands_out());
     let sorted = main.sorted_by_key(|(risk, _)| (risk.applies, risk.harm));
-    let keyed = sorted.map(|(risk, id)| (format!("This {}: {}", outline::risk_label(risk), risk.text), id));
-    grouped(keyed).into_iter().map(|(title, ids)| Point { title: escape(&title), ids }).collect()
+    grouped(sorted.map(|(risk, id)| (format!("This {}: {}", outline::risk_label(risk), risk.text), id)))
 }
 
-fn final_steps(writer: &RunbookWriter) -> Vec<Point> {
-    let clusters = writer.plan.start.clusters.iter();
-    let distributions: HashMap<&str, Distribution> =
-        clusters.filter_map(|it| Some((&*it.name, it.distribution?))).collect();
-    let title = |step: &Step| match (step.change(), distributions.get(step.subject())) {
-        (Change::Cluster(ClusterChange::Upgrade(_)), Some(distribution)) => format!("Upgrade {distribution}"),
-        (Change::Component { name, .. }, _) => format!("Upgrade {}", writer.catalog.addon_title(name)),
-        _ => step.text.clone(),
-    };
-    let steps = writer.shown().filter(|step| step.irreversible).map(|step| (title(step), step.id));
-    let is_final = |risk: &Risk| !risk.has_step && writer.catalog.gate(&risk.id).is_some_and(|gate| gate.irreversible);
-    let actions = writer.shown().flat_map(|step| {
-        step.risks
-            .iter()
-            .filter(|risk| is_final(risk))
-            .map(|risk| (format!("{}, if that applies", risk.title), step.id))
+fn final_steps(all: &Instructions, shown: &[&Step]) -> Vec<(String, Vec<usize>)> {
+    let steps =
+        shown.iter().filter(|step| step.irreversible).map(|step| (outline::kind_of(all.catalog, step), step.id));
+    let is_final = |risk: &Risk| !risk.has_step && all.catalog.gate(&risk.id).is_some_and(|gate| gate.irreversible);
+    let actions = shown.iter().flat_map(|step| {
+        let own = step.risks.iter().filter(|risk| is_final(risk));
+        own.map(|risk| (format!("{}, if that applies", risk.title), step.id))
     });
-    grouped(steps.chain(actions)).into_iter().map(|(title, ids)| Point { title: escape(&title), ids }).collect()
+    grouped(steps.chain(actions))
 }

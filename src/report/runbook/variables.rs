@@ -1,9 +1,12 @@
 //! The values that commands need: quoted if the estate has them, and otherwise shell variables.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
+use super::procedure::Value;
 use crate::plan::Owner;
 
 /// Longer names are cut, since they end up in the names of files and objects.
@@ -15,13 +18,13 @@ pub struct Variable {
     meaning: String,
 }
 
-#[derive(Default)]
 pub struct Variables {
     stems: HashMap<Owner, String>,
     taken_stems: HashSet<String>,
     declared: Vec<Variable>,
     places: HashMap<(Owner, String), usize>,
     names: HashSet<String>,
+    by_name: HashMap<String, usize>,
 }
 
 /// One word of the shell, which stands for exactly `text`.
@@ -36,9 +39,21 @@ pub fn slug(text: &str) -> String {
 }
 
 /// `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is not taken.
-fn claim(taken: &mut HashSet<String>, wanted: &str, separator: char) -> String {
+pub fn claim(taken: &mut HashSet<String>, wanted: &str, separator: char) -> String {
     let numbered = (2..).map(|number| format!("{wanted}{separator}{number}"));
     [wanted.into()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+fn name_for(stem: &str, key: &str) -> String {
+    slug(&format!("{stem} {key}")).replace('-', "_").to_uppercase()
+}
+
+impl Default for Variables {
+    fn default() -> Self {
+        let (stems, declared, places, by_name) = Default::default();
+        let names = Value::iter().map(|value| value.name().into()).collect();
+        Self { stems, taken_stems: HashSet::from_iter(["wave".into()]), declared, places, names, by_name }
+    }
 }
 
 impl Variables {
@@ -65,18 +80,25 @@ impl Variables {
     }
 
     fn declare(&mut self, owner: &Owner, key: &str, meaning: &str) -> &str {
-        let wanted = slug(&format!("{} {key}", self.stem(owner))).replace('-', "_").to_uppercase();
+        let wanted = name_for(self.stem(owner), key);
         let place = *self.places.entry((owner.clone(), wanted)).or_insert_with_key(|(_, wanted)| {
             let whose = match owner {
                 Owner::Rancher => "Rancher",
                 Owner::NewRancher => "the new Rancher",
                 Owner::Cluster(name) => name,
             };
-            self.declared
-                .push(Variable { name: claim(&mut self.names, wanted, '_'), meaning: meaning.replace("{}", whose) });
+            let name = claim(&mut self.names, wanted, '_');
+            self.by_name.insert(name.clone(), self.declared.len());
+            self.declared.push(Variable { name, meaning: meaning.replace("{}", whose) });
             self.declared.len() - 1
         });
         &self.declared[place].name
+    }
+
+    /// The variable for a value, if some step has needed one.
+    pub fn declared(&self, owner: &Owner, key: &str) -> Option<&str> {
+        let place = self.places.get(&(owner.clone(), name_for(self.stems.get(owner)?, key)))?;
+        Some(&self.declared[*place].name)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -85,8 +107,6 @@ impl Variables {
 
     /// Those that some block uses, by name.
     pub fn among(&self, words: &BTreeSet<String>) -> Vec<&Variable> {
-        let mut used: Vec<&Variable> = self.declared.iter().filter(|variable| words.contains(&variable.name)).collect();
-        used.sort_by_key(|variable| &variable.name);
-        used
+        words.iter().filter_map(|word| Some(&self.declared[*self.by_name.get(word)?])).collect()
     }
 }

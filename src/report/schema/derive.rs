@@ -6,12 +6,14 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use crate::check::diff::Diff;
 use crate::date::Date;
 use crate::estate::Table;
 use crate::import::Import;
 use crate::preflight::Preflight;
 use crate::report::data::Data;
 use crate::report::matrix::{MatrixJson, MatrixList};
+use crate::report::next::NextSteps;
 use crate::*;
 
 macro_rules! inline {
@@ -50,6 +52,8 @@ fn definitions() -> Map<String, Value> {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let documents = [
         Plan::json_schema,
+        NextSteps::json_schema,
+        Diff::json_schema,
         Check::json_schema,
         Preflight::json_schema,
         Import::json_schema,
@@ -104,7 +108,11 @@ fn the_schemas_and_the_page_of_fields_are_current() {
     for (name, schema) in objects {
         page += &format!("\n## {name}\n\n| Field | Type | Contents |\n| --- | --- | --- |\n");
         for (field, own) in schema["properties"].as_object().unwrap() {
-            let mark = if schema["required"].as_array().unwrap().contains(&field.as_str().into()) { "" } else { "?" };
+            let mark = if schema["required"].as_array().is_some_and(|it| it.contains(&field.as_str().into())) {
+                ""
+            } else {
+                "?"
+            };
             let contents = own["description"].as_str().unwrap_or_default().replace('\n', " ");
             page += &format!("| `{field}`{mark} | {} | {contents} |\n", type_in_words(own, &all));
         }

@@ -7,8 +7,21 @@ use serde_json::{Map, Value, json};
 
 use crate::estate::{Estate, Field, Shape, Table};
 
-pub const KINDS: [&str; 11] =
-    ["estate", "plan", "check", "preflight", "import", "status", "common", "scan", "data", "matrix", "matrices"];
+pub const KINDS: [&str; 13] = [
+    "estate",
+    "plan",
+    "next",
+    "diff",
+    "check",
+    "preflight",
+    "import",
+    "status",
+    "common",
+    "scan",
+    "data",
+    "matrix",
+    "matrices",
+];
 
 /// The definitions of the commands' JSON, which a test derives from their types.
 const DEFINITIONS: &str = include_str!("../../../assets/schemas.json");

@@ -6,10 +6,11 @@ use super::prompt::Prompt;
 use crate::date;
 use crate::estate::{Estate, valid_name};
 use crate::io::InputError;
-use crate::report::{self, Format, Layout};
+use crate::report::{self, Detail, Layout, PlanFormat};
 use crate::tui::effect::Effect;
 use crate::tui::session::Session;
 use crate::tui::view::Context;
+use strum::VariantNames;
 
 /// No shell stands between the field and the file, so `~/` is ours to expand.
 fn path(text: &str) -> Result<PathBuf, InputError> {
@@ -21,12 +22,18 @@ fn path(text: &str) -> Result<PathBuf, InputError> {
 
 pub fn export() -> Prompt {
     let names = ["upgrade-plan.md", "upgrade-plan.json"].map(String::from).into();
-    Prompt::new("Export the plan", "A Markdown runbook, or JSON if the name ends in .json.", names, |text, cx| {
+    Prompt::new("Export the plan", "A Markdown runbook, or else .json, .txt, .csv or .ics.", names, |text, cx| {
         let path = path(text)?;
-        let format = Format::of(&path)?.unwrap_or(Format::Markdown);
+        let format = report::format_named_by(&path, PlanFormat::VARIANTS)?.and_then(|word| word.parse().ok());
         cx.session.finish();
         let plan = cx.session.plan().map_err(|error| InputError::new(error.to_string()))?;
-        let contents = report::plan(cx.session.catalog, plan, format, Layout::default())?;
+        let contents = report::plan(
+            cx.session.catalog,
+            plan,
+            format.unwrap_or(PlanFormat::Markdown),
+            Layout::default(),
+            Detail::Verbose,
+        )?;
         cx.run(Effect::Export { path, contents, may_replace: false });
         Ok(())
     })

@@ -212,10 +212,7 @@ fn import_plan_and_export_work_as_one_pipeline() {
         assert!(retired["id"].as_u64() < last_rancher["id"].as_u64());
     }
     let runbook = Runbook::of(&all.text, "--to-rancher 2.12");
-    assert!(
-        runbook.text.contains("delete clusters.management.cattle.io 'c-7xk2p'")
-            && !runbook.text.contains(super::SECRET)
-    );
+    assert!(runbook.text.contains("'c-7xk2p'") && !runbook.text.contains(super::SECRET));
     assert!(runbook.text.split("## Schedule").next().unwrap().contains("`not-yet-joined`"));
 }
 

@@ -15,6 +15,7 @@ mod operator;
 mod rancher;
 mod rancher_steps;
 mod release_steps;
+mod waves;
 mod whole;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

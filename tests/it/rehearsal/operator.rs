@@ -34,12 +34,27 @@ pub struct Operator<'l> {
 /// The line with which a block waits for the Verify of earlier steps, after the owner that it names.
 fn guard(block: &Block) -> Option<(&str, &str)> {
     let line = block.code.lines().find(|line| line.starts_with("begin ") || line.starts_with("settled "))?;
-    Some((line.split(' ').nth(1)?, line))
+    let own = block.values.split_whitespace().find_map(|it| it.strip_prefix("CLUSTER="));
+    Some((own.unwrap_or(line.split(' ').nth(1)?), line))
 }
 
 impl<'l> Operator<'l> {
     /// Fields are joined by `; `. `rancher` is empty if there is none, and the first field of a cluster is its name.
     pub fn new(lab: &'l Lab, rancher: &str, clusters: &[&str], flags: &str) -> Self {
+        Self {
+            lab,
+            runbook: Runbook::of(&Self::estate(rancher, clusters), flags),
+            folder: tempfile::tempdir().unwrap(),
+        }
+    }
+
+    /// The same operator, with another file in hand.
+    pub fn turn_to(&mut self, runbook: Runbook) -> &Self {
+        self.runbook = runbook;
+        self
+    }
+
+    pub fn estate(rancher: &str, clusters: &[&str]) -> String {
         let quoted = |cluster| Value::from(context(cluster));
         let mut estate = match rancher {
             "" => String::new(),
@@ -57,7 +72,7 @@ impl<'l> Operator<'l> {
                 name == "local"
             );
         }
-        Self { lab, runbook: Runbook::of(&estate.replace("; ", "\n"), flags), folder: tempfile::tempdir().unwrap() }
+        estate.replace("; ", "\n")
     }
 
     #[track_caller]
@@ -75,7 +90,7 @@ impl<'l> Operator<'l> {
     }
 
     fn blocks_with_risks(&self, step: usize) -> impl Iterator<Item = &Block> {
-        self.runbook.blocks.iter().filter(move |it| it.under == format!("step-{step}") && it.language == "bash")
+        self.runbook.followed.iter().filter(move |it| it.under == format!("step-{step}") && it.language == "bash")
     }
 
     fn blocks(&self, step: usize) -> impl Iterator<Item = &Block> {
@@ -97,7 +112,8 @@ impl<'l> Operator<'l> {
                 .iter()
                 .any(|it| line.starts_with(it))
         };
-        assert!(printed.lines().all(is_expected), "{}\n{printed}", block.code);
+        let is_progress = |line: &str| line.starts_with("For step ") || line.starts_with("Finished: ");
+        assert!(printed.lines().all(|line| is_expected(line) || is_progress(line)), "{}\n{printed}", block.code);
         printed
     }
 
@@ -110,11 +126,16 @@ impl<'l> Operator<'l> {
 
     /// The machines that a block is for, or `None` for the operator's own.
     fn machines(&self, block: &Block) -> Vec<Option<String>> {
-        let title = self.runbook.section(&block.under.replace("step-", "Step "));
-        let cluster = title.split('`').nth(1).unwrap_or_default();
+        let step = block.under.trim_start_matches("step-");
+        let entry = self.runbook.text.lines().find(|line| line.contains(&format!(", step {step}. ")));
+        let own = entry.map_or_else(|| self.runbook.own_text(step.parse().unwrap()), String::from);
+        let cluster = own.split('`').nth(1).unwrap_or_default();
         match block.lead.split_once("as root on ").map(|(_, place)| place) {
             None => vec![None],
             Some(place) if place.starts_with("the first new server") => vec![Some("next-first".into())],
+            Some(place) if place.starts_with("one server of each cluster") => {
+                super::waves::FLEET.map(|it| Some(format!("{it}-server"))).into()
+            }
             Some(place) if place.starts_with("each of them") => vec![Some(format!("{cluster}-agent"))],
             Some(place) if place.starts_with("each") => {
                 ["server", "agent"].map(|it| Some(format!("{cluster}-{it}"))).into()
@@ -124,7 +145,8 @@ impl<'l> Operator<'l> {
     }
 
     fn paste_on(&self, machine: Option<&str>, block: &Block) -> Output {
-        let code = REPOSITORIES.iter().fold(block.code.clone(), |code, it| code.replace(it, &self.lab.charts));
+        let code =
+            REPOSITORIES.iter().fold(block.values.clone() + &block.code, |code, it| code.replace(it, &self.lab.charts));
         let (setup, root) = (self.runbook.setup(), self.lab.path("machines").join(machine.unwrap_or_default()));
         let (code, setup) = match machine {
             None => (code, setup),
@@ -209,7 +231,8 @@ impl<'l> Operator<'l> {
         let step = self.runbook.step(title);
         let (owner, _) = self.blocks(step).find_map(guard).expect("it marks itself as begun");
         let waits = |other: &str| other == owner || other.ends_with("rancher") || owner.ends_with("rancher");
-        let mut later = (step + 1..=self.runbook.steps()).flat_map(|step| self.blocks(step));
+        let mut later =
+            self.runbook.steps().into_iter().skip_while(|&it| it != step).skip(1).flat_map(|step| self.blocks(step));
         let (next, line) =
             later.find_map(|it| Some((it, guard(it).filter(|it| waits(it.0))?.1))).expect("a later step");
         self.stops(next, "STOP");

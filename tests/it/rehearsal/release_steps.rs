@@ -138,7 +138,7 @@ fn kubecosts_schedules_survive(lab: &Lab) {
 fn images_are_carried_in(lab: &Lab) {
     let cluster = "shop; distribution = 'rke2'; version = 'v1.30.14+rke2r4'; windows = 2022";
     let operator = Operator::new(lab, "version = '2.11.3'; airgap = true", &[cluster], "--to-kubernetes 1.31");
-    let (title, load) = ("Mirror the metadata", operator.block("Mirror the metadata", "Carry"));
+    let (title, load) = ("Mirror all", operator.block("Mirror all", "Carry"));
     operator.passes(operator.block(title, "Run"));
     lab.mark("faults/push", true);
     assert!(operator.paste(load).is_err());

@@ -49,7 +49,7 @@ fn follow_it(lab: &Lab) {
     let operator = Operator::new(lab, "version = '2.9.3'", &clusters, goal);
     operator.keep_rke_files("local");
     let (steps, build) = (operator.runbook.steps(), operator.runbook.step("Build RKE2"));
-    for step in 1..=steps {
+    for &step in &steps {
         operator.follow_with(step, |block| match block.lead.split([',', ':']).next().unwrap() {
             "Verify" if step == build => join_first_server(lab),
             "Restore" => backups::add_key(lab.api("next")),
@@ -59,7 +59,7 @@ fn follow_it(lab: &Lab) {
     }
 
     let state = lab.state();
-    assert!(steps > 15 && operator.sh("ls").lines().all(|file| !file.ends_with(".unverified")));
+    assert!(steps.len() > 15 && operator.sh("ls").lines().all(|file| !file.ends_with(".unverified")));
     assert_eq!(
         ["local", "next", "shop", "edge"].map(|it| state[it]["nodes"].clone()),
         [

@@ -72,7 +72,7 @@ impl Steps {
     }
 
     fn list(&mut self, plan: &Plan, cx: &Context) {
-        self.rows = rows::of(plan, &self.remarks, &self.open, cx);
+        self.rows = rows::of(plan, &self.open, cx);
         let holds_selected =
             |row: &Row| row.steps().iter().any(|&index| Some(&plan.steps[index].key) == self.selected.as_ref());
         // A plan that cannot be trusted as it is opens on the reasons for that.

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use foldhash::HashMap;
 use ratatui::text::{Line, Span};
 
 use crate::action::Action;
 use crate::finding::Severity;
-use crate::plan::{Plan, Step};
+use crate::plan::{Fold, Plan, Step};
 use crate::preflight::Readiness;
 use crate::report::outline;
 use crate::report::remarks::Remarks;
@@ -49,54 +48,30 @@ impl Row {
 }
 
 /// `open` holds the key of the first step of each fold that is open.
-pub fn of(plan: &Plan, remarks: &Remarks, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
+pub fn of(plan: &Plan, open: &HashSet<String>, cx: &Context) -> Vec<Row> {
     let mut rows = vec![Row::Remarks];
     rows.extend(plan.routes.first().map(|_| Row::Routes));
-    for (heading, steps) in outline::by_line(plan) {
+    let like: Vec<Fold> = plan.folds().into_iter().flat_map(|fold| fold.split(|_, _| false)).collect();
+    for under in like.chunk_by(|a, b| outline::is_under_one_line(&a.first()[0], &b.first()[0])) {
         let start = rows.len();
-        for stop in steps.chunk_by(|a, b| a.on_rancher == b.on_rancher) {
-            for mut like in like_steps(plan, remarks, stop) {
-                like.retain(|&index| {
-                    cx.passes_filter(|| format!("{} {}", plan.steps[index].subject(), plan.steps[index].text))
-                });
-                match like[..] {
-                    [] => {}
-                    [only] => rows.push(Row::Step(only)),
-                    [first, ..] => {
-                        let is_open = open.contains(&plan.steps[first].key);
-                        rows.push(Row::Fold { steps: like.clone(), is_open });
-                        rows.extend(like.into_iter().filter(|_| is_open).map(Row::Member));
-                    }
+        for fold in under {
+            let shown = fold.steps().filter(|step| cx.passes_filter(|| format!("{} {}", step.subject(), step.text)));
+            let like: Vec<usize> = shown.map(|step| step.id - 1).collect();
+            match like[..] {
+                [] => {}
+                [only] => rows.push(Row::Step(only)),
+                [first, ..] => {
+                    let is_open = open.contains(&plan.steps[first].key);
+                    rows.push(Row::Fold { steps: like.clone(), is_open });
+                    rows.extend(like.into_iter().filter(|_| is_open).map(Row::Member));
                 }
             }
         }
         if rows.len() > start {
-            rows.insert(start, Row::Heading(heading));
+            rows.insert(start, Row::Heading(outline::heading(&under[0].first()[0])));
         }
     }
     rows
-}
-
-/// Clusters fold together if they go the same way under this Rancher, so each keeps its own order. The local cluster
-/// goes before the others, and never with them.
-fn like_steps(plan: &Plan, remarks: &Remarks, stop: &[Step]) -> Vec<Vec<usize>> {
-    let local = plan.start.clusters.iter().find(|cluster| cluster.local).map(|cluster| &cluster.name);
-    let (mut groups, mut starts) = (Vec::<Vec<usize>>::new(), HashMap::default());
-    for way in stop.chunk_by(|a, b| a.cluster == b.cluster) {
-        // A fold shows its first step, so the others may have no warning that it lacks.
-        let said = (0..).zip(way).flat_map(|(place, step)| {
-            let findings = remarks.on(&plan.findings, step.id);
-            findings.map(move |it| (place, &it.text, it.site.as_ref().map(|site| (&site.file, it.line))))
-        });
-        let changes = way.iter().map(|it| (it.action, &it.to, &it.rule, &it.addon, it.check, it.skip_if_there));
-        let shape = (way[0].cluster.as_ref() == local, Vec::from_iter(changes), Vec::from_iter(said));
-        let start = *starts.entry(shape).or_insert_with(|| {
-            groups.resize(groups.len() + way.len(), Vec::new());
-            groups.len() - way.len()
-        });
-        groups[start..].iter_mut().zip(way).for_each(|(group, step)| group.push(step.id - 1));
-    }
-    groups
 }
 
 /// The widths of the first two columns.
@@ -141,8 +116,10 @@ pub fn line(row: &Row, plan: &Plan, remarks: &Remarks, columns: Columns, width: 
         Row::Member(_) => format!("└ {}", step.subject()),
         _ => step.subject().into(),
     };
-    let worst = remarks.on(&plan.findings, step.id).next().map(|it| it.severity).filter(|&it| it != Severity::Note);
-    let worst = worst.or(step.risks.iter().any(|risk| risk.stands_out()).then_some(Severity::Warning));
+    let like = || row.steps().iter().map(|&index| &plan.steps[index]);
+    let worst = like().filter_map(|it| remarks.on(&plan.findings, it.id).next()).map(|it| it.severity).min();
+    let is_risky = || like().flat_map(|it| &it.risks).any(|risk| risk.stands_out());
+    let worst = worst.filter(|&it| it != Severity::Note).or_else(|| is_risky().then_some(Severity::Warning));
     let room = width.saturating_sub(columns.id + columns.subject + GAPS);
     let [full, short] = wordings(step, matches!(row, Row::Fold { .. }));
     let summary = if room >= ROOM_FOR_SENTENCES && full.len() <= room { full } else { short };

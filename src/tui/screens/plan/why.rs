@@ -1,10 +1,11 @@
 //! What is said of the selected row.
 
+use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use super::rows::Row;
 use crate::finding::Severity;
-use crate::plan::Plan;
+use crate::plan::{Fold, Plan};
 use crate::report::outline;
 use crate::report::remarks::{Remark, Remarks};
 use crate::text::{pad, some_of};
@@ -28,7 +29,7 @@ impl Depth {
 
 pub fn title(row: &Row, plan: &Plan) -> String {
     let Some(step) = row.first_step(plan) else {
-        return if *row == Row::Routes { "Routes off RKE1" } else { "Read first" }.into();
+        return if *row == Row::Routes { "Routes" } else { "Read first" }.into();
     };
     let which = if row.steps().len() > 1 { "these steps".into() } else { format!("step {}", step.id) };
     let weakest = step.reasons.iter().map(|reason| reason.confidence).min();
@@ -61,7 +62,9 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, enough: usiz
     };
     let nodes = step.nodes.first().map(|_| format!("Nodes: {}.", some_of(&step.nodes, depth.most())));
     lines.extend(outline::cautions(step).chain(nodes).flat_map(|it| widgets::wrapped(&it, theme::PLAIN, width)));
-    let [warnings, notes] = remarks.around(plan, step);
+    let fold = Fold { ways: row.steps().iter().map(|&index| &plan.steps[index..=index]).collect() };
+    let (notes, warnings): (Vec<_>, Vec<_>) =
+        remarks.of_fold(plan, &fold).into_iter().partition(|it| it.finding.severity == Severity::Note);
     lines.extend(said(&warnings));
     for reason in step.reasons.iter() {
         let bullet = |doubt: String| widgets::led("• ".into(), &format!("{}{doubt}", reason.text), theme::PLAIN, width);
@@ -73,7 +76,7 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, enough: usiz
             lines.extend(bullet(outline::doubt(Some(reason.confidence))));
         }
     }
-    for risk in &step.risks {
+    for risk in fold.steps().flat_map(|step| &step.risks).unique_by(|risk| (&risk.id, risk.applies)) {
         let text = if depth >= Depth::Sourced { Some(risk.in_full()) } else { outline::risk_in_short(risk) };
         let sign = theme::severity(if risk.harm.is_serious() { Severity::Warning } else { Severity::Note });
         let text = text.map(|text| format!("{} {}: {text}", risk.id, outline::risk_label(risk)));
@@ -88,17 +91,13 @@ pub fn lines(row: &Row, plan: &Plan, remarks: &Remarks, width: u16, enough: usiz
 }
 
 fn routes(plan: &Plan, width: u16) -> Lines {
-    let row = |name: &str, [steps, disruptive, apis]: [&str; 3]| {
-        format!("{}{steps:>6}{disruptive:>6}{apis:>5}", pad(name, 17))
-    };
-    let mut lines = vec![Line::styled(format!("  {}", row("", ["Steps", "Disr.", "APIs"])), theme::FAINT)];
+    let row = |name: &str, [steps, hours, apis]: [&str; 3]| format!("{}{steps:>6}{hours:>6}{apis:>5}", pad(name, 17));
+    let mut lines = vec![Line::styled(format!("  {}", row("", ["Steps", "Hours", "APIs"])), theme::FAINT)];
     for summary in &plan.routes {
-        let [name, _, steps, disruptive, apis] = outline::route_cells(summary);
+        let [name, _, steps, hours, _, apis] = outline::route_cells(summary);
         let style = if summary.route == plan.route { theme::ACCENT } else { theme::PLAIN };
-        lines
-            .push(theme::verdict_sign(summary.verdict) + Span::styled(row(&name, [&steps, &disruptive, &apis]), style));
+        lines.push(theme::verdict_sign(summary.verdict) + Span::styled(row(&name, [&steps, &hours, &apis]), style));
     }
-    let key = "Disruptive steps restart or move something that users depend on. APIs is the most that workloads lose in \
-               one step. Press Enter to change the route.";
+    let key = "APIs is the most that workloads lose in one step. Press Enter to change the route.";
     [lines, vec![Line::default()], widgets::wrapped(key, theme::FAINT, width)].concat()
 }

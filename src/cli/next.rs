@@ -1,0 +1,51 @@
+//! `ranchpath next`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::estate::EstateFlags;
+use super::goal::GoalFlags;
+use super::output::Output;
+use super::{Answer, AsOf, Failure};
+use crate::catalog::Catalog;
+use crate::plan::{PlanOptions, Verdict, plan};
+use crate::report;
+use crate::scan::scan_along;
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  ranchpath next estate.toml
+  ranchpath next estate.toml -o today.md")]
+pub struct Arguments {
+    /// An estate file, or - for standard input
+    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    estate: Option<PathBuf>,
+    #[command(flatten)]
+    as_of: AsOf,
+    #[command(flatten)]
+    flags: EstateFlags,
+    #[command(flatten)]
+    goal: GoalFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(
+    Arguments { estate: path, as_of, flags, goal, output }: &Arguments,
+    catalog: &Catalog,
+) -> Result<Answer, Failure> {
+    let (format, mut estate) = (output.format()?, flags.or_file(path.as_deref(), catalog)?);
+    goal.choose_routes(&mut estate)?;
+    let destination = output.destination(&Vec::from_iter(path), catalog)?;
+    let options = PlanOptions { goal: goal.over(estate.intent.goal.as_ref())?, ..PlanOptions::new(as_of.day()?) };
+    let mut plan = plan(catalog, &estate, &options)?;
+    let is_whole = scan_along(catalog, &mut plan, path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+    destination.write(&report::next::render(catalog, &plan, format, output.prose_layout())?)?;
+    Ok(match plan.verdict {
+        _ if !is_whole => Answer::BadInput,
+        Verdict::Blocked => Answer::No,
+        _ => Answer::Done,
+    })
+}
