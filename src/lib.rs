@@ -46,6 +46,7 @@ mod report;
 mod rules;
 mod scan;
 mod status;
+mod supports;
 mod templates;
 #[doc(hidden)]
 pub mod testing;
@@ -61,9 +62,9 @@ pub use chrono::NaiveDate;
 pub use cli::main;
 pub use common::{Common, Holdout, Next, Provider, common};
 pub use estate::{
-    Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Day, Environment, Estate, Freeze, Goal, Ingress,
-    Install, Intent, Managed, MigrationStage, Names, Node, NodeOs, NodeRole, Pace, Profile, Promotion, Rancher,
-    RancherAccess, Route, Share, Side, Silence, Successor, Targets, UpgradeWith,
+    Addon, CloudProvider, Cluster, ClusterAccess, Cni, Datastore, Day, Environment, Estate, Finished, Freeze, Goal,
+    Ingress, Install, Intent, Managed, MigrationStage, Names, Node, NodeOs, NodeRole, Pace, Profile, Promotion,
+    Rancher, RancherAccess, Route, Share, Side, Silence, Successor, Targets, UpgradeWith,
 };
 pub use finding::{
     Applies, Breach, Confidence, Fidelity, Finding, Fix, Harm, Reason, Remedy, RemedyKind, Risk, Severity, Site,

@@ -45,3 +45,14 @@ pub fn system(catalog: &Catalog, os_image: &str) -> Option<(String, Option<Strin
 pub fn jq(filter: &str, json: &str) -> Option<Vec<String>> {
     Filter::compile(filter)?.run(Json::parse(json)?)
 }
+
+/// The app's keys, as a table in Markdown.
+pub fn keys() -> String {
+    let rows = crate::tui::key_sections().into_iter().flat_map(|(place, labels)| {
+        labels.into_iter().enumerate().map(move |(index, label)| {
+            let keys = itertools::join(label.keys.iter().map(|key| format!("`{key}`")), " ");
+            format!("| {} | {keys} | {} |\n", if index == 0 { place } else { "" }, label.help)
+        })
+    });
+    format!("| Where | Key | What it does |\n| --- | --- | --- |\n{}", rows.collect::<String>())
+}

@@ -71,7 +71,7 @@ pub fn some_of(names: &[String], most: usize) -> String {
 
 /// The values of each key, both in the order in which they first appear. A value that repeats at once counts once.
 pub fn grouped<K: Eq + std::hash::Hash, V: PartialEq>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups = indexmap::IndexMap::<K, Vec<V>>::new();
+    let mut groups = indexmap::IndexMap::<K, Vec<V>, foldhash::fast::RandomState>::default();
     for (key, value) in pairs {
         groups.entry(key).or_default().push(value);
     }

@@ -1,4 +1,4 @@
-//! Finds the gates of one kind of step without going through all of them.
+//! Finds a gate, or those of one kind of step, without going through all of them.
 
 use foldhash::HashMap;
 use itertools::iproduct;
@@ -16,12 +16,14 @@ type Kind = (Action, Option<Distribution>);
 pub struct GatePlaces {
     all: HashMap<Kind, Vec<usize>>,
     faults: HashMap<Kind, Vec<usize>>,
+    by_id: HashMap<String, usize>,
 }
 
 impl GatePlaces {
     pub fn of<'g>(gates: impl Iterator<Item = &'g Gate>) -> Self {
         let mut places = Self::default();
         for (place, gate) in gates.enumerate() {
+            places.by_id.entry(gate.id.clone()).or_insert(place);
             let kinds = iproduct!(gate.guards.iter().copied(), Distribution::iter().map(Some).chain([None]));
             for kind in kinds.filter(|&(action, distribution)| gate.guards(action, distribution)) {
                 places.all.entry(kind).or_default().push(place);
@@ -33,6 +35,10 @@ impl GatePlaces {
 }
 
 impl Catalog {
+    pub(crate) fn gate(&self, id: &str) -> Option<&Gate> {
+        self.gate_places.by_id.get(id).map(|&place| self.gate_at(place))
+    }
+
     pub(crate) fn gates_of(&self, kind: Kind) -> impl Iterator<Item = &Gate> {
         self.gates_at(self.gate_places.all.get(&kind))
     }
@@ -43,7 +49,11 @@ impl Catalog {
     }
 
     fn gates_at<'c>(&'c self, places: Option<&'c Vec<usize>>) -> impl Iterator<Item = &'c Gate> {
+        places.into_iter().flatten().map(|&place| self.gate_at(place))
+    }
+
+    fn gate_at(&self, place: usize) -> &Gate {
         let (gates, risks) = (&self.tables.gates, &self.tables.risks);
-        places.into_iter().flatten().map(|&place| gates.get(place).unwrap_or_else(|| &risks[place - gates.len()]))
+        gates.get(place).unwrap_or_else(|| &risks[place - gates.len()])
     }
 }

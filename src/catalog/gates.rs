@@ -71,10 +71,6 @@ impl Catalog {
     pub(crate) fn gates(&self) -> impl Iterator<Item = &Gate> + Clone {
         self.tables.gates.iter().chain(&self.tables.risks)
     }
-
-    pub(crate) fn gate(&self, id: &str) -> Option<&Gate> {
-        self.gates().find(|gate| gate.id == id)
-    }
 }
 
 impl Gate {

@@ -216,6 +216,13 @@ impl Catalog {
         self.tables.system_listings.iter().find(|it| it.rancher == *rancher && it.distributions.contains(&distribution))
     }
 
+    /// The metadata of that line of Rancher counts if it is known, and otherwise the newest.
+    pub(crate) fn docker_list(&self, rancher: Option<Minor>, minor: Minor) -> Option<&DockerList> {
+        let rank =
+            |list: &&DockerList| (rancher.is_some() && list.rancher == rancher, list.rancher.is_none(), list.rancher);
+        self.tables.docker_lists.iter().filter(|list| list.kubernetes.has_minor(minor)).max_by_key(rank)
+    }
+
     pub(crate) fn lists(&self, names: &[String], release: &SystemRelease) -> bool {
         names.iter().filter_map(|name| self.read_system(name)).any(|listed| listed.covers(release))
     }

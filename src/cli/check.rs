@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::estate::EstateFlags;
 use super::input::{in_input, is_standard_stream, open, read_estate};
 use super::output::Output;
 use super::{Answer, AsOf, Failure};
@@ -15,7 +16,7 @@ use crate::report;
 
 #[derive(Args)]
 #[command(
-    override_usage = "ranchpath check [OPTIONS] <ESTATE> <STEPS>\n       ranchpath check [OPTIONS] <PLAN.json>",
+    override_usage = "ranchpath check [OPTIONS] <ESTATE> <STEPS>\n       ranchpath check [OPTIONS] <PLAN.json>\n       ranchpath check [OPTIONS] [ESTATE] --step <STEP>...",
     after_help = "\
 STEPS is a plan's JSON, or has one step on each line:
   rancher 2.8.5
@@ -26,37 +27,58 @@ STEPS is a plan's JSON, or has one step on each line:
 
 Examples:
   ranchpath check estate.toml steps.txt
-  ranchpath check plan.json"
+  ranchpath check plan.json
+  ranchpath check --rancher 2.9.3 --cluster shop=rke2:1.28 --step 'rancher 2.10.3'"
 )]
 pub struct Arguments {
     /// An estate file and its steps, or a plan's JSON alone; - is standard input
-    #[arg(required = true, num_args = 1..=2, value_name = "FILES")]
+    #[arg(required_unless_present = "step", num_args = 1..=2, value_name = "FILES")]
     files: Vec<PathBuf>,
+    /// A step, in place of a file of them; it repeats
+    #[arg(long)]
+    step: Vec<String>,
     #[command(flatten)]
     as_of: AsOf,
+    #[command(flatten)]
+    flags: EstateFlags,
     #[command(flatten)]
     output: Output,
 }
 
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
-    let Arguments { files, as_of, output } = arguments;
-    let (format, as_of, steps) = (output.format()?, as_of.day()?, &files[files.len() - 1]);
+    let Arguments { files, step, as_of, flags, output } = arguments;
+    let (format, as_of) = (output.format()?, as_of.day()?);
+    let (estates, steps) = match files.split_last() {
+        Some((steps, estates)) if step.is_empty() => (estates, Some(steps)),
+        _ => (&files[..], None),
+    };
     if files.iter().filter(|file| is_standard_stream(file)).count() > 1 {
         return Err(InputError::new("standard input can be only one of the two files").into());
     }
-    if files.len() > 1 && steps.extension().is_some_and(|it| it == "toml") && read_estate(steps, catalog).is_ok() {
-        let error = InputError::new("this is an estate").help("name it first, and then the steps");
-        return Err(in_input(error, steps).into());
+    if estates.len() + usize::from(flags.describe_one()) > 1 {
+        let error = InputError::new("the estate or the steps are given twice");
+        return Err(error.help("give each either as a file or as flags").into());
     }
-    let given = files[..files.len() - 1].first().map(|path| read_estate(path, catalog)).transpose()?;
+    let is_estate =
+        |path: &&PathBuf| path.extension().is_some_and(|it| it == "toml") && read_estate(path, catalog).is_ok();
+    if let Some(path) = steps.filter(|_| files.len() > 1).filter(is_estate) {
+        let error = InputError::new("this is an estate").help("name it first, and then the steps");
+        return Err(in_input(error, path).into());
+    }
+    let is_given = flags.describe_one() || !estates.is_empty() || steps.is_none();
+    let given = is_given.then(|| flags.or_file(estates.first().map(|it| &**it), catalog)).transpose()?;
     let no_estate =
         || InputError::new("only a plan's JSON is checked by itself").help("name the estate file, and then the steps");
     let parse = |text: String| {
         if given.is_none() && !Order::is_json(&text) { Err(no_estate()) } else { Order::parse(&text, catalog) }
     };
-    let order = read_order(steps).and_then(parse).map_err(|error| in_input(error, steps))?;
+    let in_steps = |error: InputError| match steps {
+        Some(path) => in_input(error, path),
+        None => error.origin("--step"),
+    };
+    let order = steps.map_or_else(|| Ok(step.join("\n")), |path| read_order(path)).and_then(parse).map_err(in_steps)?;
     let estate = given.as_ref().or(order.start()).ok_or_else(no_estate)?;
-    let check = check(catalog, estate, &order, as_of).map_err(|error| in_input(error, steps))?;
+    let check = check(catalog, estate, &order, as_of).map_err(in_steps)?;
     output.destination(&Vec::from_iter(files), catalog)?.write(&report::check(
         &check,
         format,

@@ -24,7 +24,7 @@ pub struct Arguments {
     /// The JSON of the plan that was approved
     approved: PathBuf,
     /// The estate file as it is today, or - for standard input
-    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    #[arg(conflicts_with_all = EstateFlags::IDS)]
     estate: Option<PathBuf>,
     #[command(flatten)]
     as_of: AsOf,

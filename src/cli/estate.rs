@@ -32,6 +32,13 @@ pub struct EstateFlags {
 }
 
 impl EstateFlags {
+    /// The flags that cannot go with a file.
+    pub const IDS: [&str; 4] = ["rancher", "install", "local", "cluster"];
+
+    pub fn describe_one(&self) -> bool {
+        self.rancher.is_some() || self.local.is_some() || !self.cluster.is_empty()
+    }
+
     /// The estate in the file at `path`, or else the one that the flags describe.
     pub fn or_file(&self, path: Option<&Path>, catalog: &Catalog) -> Result<Estate, InputError> {
         let mut estate = match path {
@@ -39,7 +46,7 @@ impl EstateFlags {
             None => self.estate(catalog)?,
         };
         if estate.is_empty() {
-            let error = InputError::new("there is no Rancher and no cluster to plan for");
+            let error = InputError::new("there is no Rancher and no cluster");
             return Err(match path {
                 Some(path) => error.help("add a [rancher] or a [[cluster]] table").origin(path.display()),
                 None => error.help("name an estate file, or give --rancher and --cluster"),

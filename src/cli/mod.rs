@@ -7,7 +7,6 @@ mod data;
 mod diff;
 mod estate;
 mod extras;
-mod folder;
 mod goal;
 mod import;
 mod input;
@@ -18,8 +17,10 @@ mod plan;
 mod preflight;
 mod scan;
 mod status;
+mod supports;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use chrono::NaiveDate;
@@ -30,6 +31,7 @@ use crate::date;
 use crate::estate::{FieldError, Key};
 use crate::io::InputError;
 use crate::plan::PlanError;
+use crate::report::folder;
 use crate::text::printable;
 
 /// Ordered, verified upgrade paths for Rancher, RKE1, RKE2, K3s and hosted Kubernetes.
@@ -71,6 +73,8 @@ enum Command {
     Preflight(Box<preflight::Arguments>),
     /// Print an estate read from tools' output, a spreadsheet or the cluster itself
     Import(Box<import::Arguments>),
+    /// Say whether some versions go together, or what goes with one
+    Supports(supports::Arguments),
     /// Print a support matrix, or the list of them
     Matrix(matrix::Arguments),
     /// Find what a move breaks in manifests, and fix it
@@ -126,9 +130,23 @@ impl From<PlanError> for Failure {
     }
 }
 
+impl From<folder::Error> for Failure {
+    fn from(error: folder::Error) -> Self {
+        match error {
+            folder::Error::Taken(error) => Self::Input(error),
+            unwritable => Self::Unfinished(unwritable.to_string()),
+        }
+    }
+}
+
 /// Runs the program on its own arguments.
 pub fn main() -> ExitCode {
-    let answer = Cli::try_parse().map_or_else(usage_error, run).unwrap_or_else(|failure| {
+    // As a plugin of kubectl, its help has to name it as it is called.
+    let arguments = std::env::args_os().enumerate().map(|(place, word)| match place {
+        0 if Path::new(&word).ends_with("kubectl-ranchpath") => "kubectl ranchpath".into(),
+        _ => word,
+    });
+    let answer = Cli::try_parse_from(arguments).map_or_else(usage_error, run).unwrap_or_else(|failure| {
         say(&format!("error: {failure}"));
         if matches!(failure, Failure::Input(_)) { Answer::BadInput } else { Answer::Unfinished }
     });
@@ -159,6 +177,7 @@ fn run(Cli { command, app, folders }: Cli) -> Result<Answer, Failure> {
         Some(Command::Preflight(arguments)) => preflight::run(&arguments, catalog()?),
         Some(Command::Import(arguments)) => import::run(&arguments, catalog()?),
         Some(Command::Matrix(arguments)) => matrix::run(&arguments, catalog()?),
+        Some(Command::Supports(arguments)) => supports::run(&arguments, catalog()?),
         Some(Command::Scan(arguments)) => scan::run(&arguments, catalog()?),
         Some(Command::Status(arguments)) => status::run(&arguments, catalog()?),
         Some(Command::Common(arguments)) => common::run(&arguments, catalog()?),

@@ -20,7 +20,7 @@ Examples:
   ranchpath next estate.toml -o today.md")]
 pub struct Arguments {
     /// An estate file, or - for standard input
-    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    #[arg(conflicts_with_all = EstateFlags::IDS)]
     estate: Option<PathBuf>,
     #[command(flatten)]
     as_of: AsOf,

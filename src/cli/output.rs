@@ -32,7 +32,7 @@ impl Output {
 
     /// The folder that `-o` names, if it ends in a slash or is a folder already.
     pub fn folder(&self) -> Option<&Path> {
-        self.file().filter(|path| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator))
+        self.file().filter(|path| crate::report::folder::is_named_by(path))
     }
 
     /// Which of `formats` the flag names, or else the file's extension.

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::estate::EstateFlags;
 use super::goal::GoalFlags;
 use super::output::Output;
-use super::{Answer, AsOf, Failure, bad_flag, folder, in_flag, say};
+use super::{Answer, AsOf, Failure, bad_flag, in_flag, say};
 use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
 use crate::estate::{Key, RawFields, RawValue};
@@ -27,7 +27,7 @@ Examples:
   ranchpath plan --rancher 2.8.5 --local k3s:1.27 --cluster shop=rke2:1.26 --to-rancher 2.11")]
 pub struct Arguments {
     /// An estate file, or - for standard input
-    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    #[arg(conflicts_with_all = EstateFlags::IDS)]
     estate: Option<PathBuf>,
     #[command(flatten)]
     as_of: AsOf,
@@ -112,7 +112,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     let is_whole =
         scan_along(catalog, &mut plan, arguments.estate.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
     match folder {
-        Some(folder) => folder::write(folder, runbook::folder(catalog, &plan, part)?)?,
+        Some(folder) => say(&report::folder::write(folder, runbook::folder(catalog, &plan, part)?)?),
         None if part.is_some() => destination.write(&runbook::whole(catalog, &plan, part)?)?,
         None => {
             let result = report::plan(catalog, &plan, format, output.prose_layout(), detail.unwrap_or_default())?;

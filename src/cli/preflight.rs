@@ -32,7 +32,7 @@ Examples:
   ranchpath preflight estate.toml --only shop -o ticket.md")]
 pub struct Arguments {
     /// An estate file, or - for standard input
-    #[arg(conflicts_with_all = ["rancher", "install", "local", "cluster"])]
+    #[arg(conflicts_with_all = EstateFlags::IDS)]
     estate: Option<PathBuf>,
     /// Judge this step alone, by its key, its ref or its number
     #[arg(long, value_name = "KEY", conflicts_with_all = ["after", "only"])]

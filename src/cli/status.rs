@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::input::{in_input, read_estate};
+use super::estate::EstateFlags;
 use super::output::Output;
 use super::{Answer, AsOf, Failure, say};
 use crate::catalog::Catalog;
-use crate::io::InputError;
 use crate::report;
 
 #[derive(Args)]
@@ -17,11 +16,12 @@ It also takes --format ics. The exit status is 1 if something is out of standard
 
 Examples:
   ranchpath status estate.toml
-  ranchpath status estate.toml --within 90
+  ranchpath status --rancher 2.9.3 --cluster rke2:1.30 --within 90
   ranchpath status estate.toml -o deadlines.ics")]
 pub struct Arguments {
     /// An estate file, or - for standard input
-    estate: PathBuf,
+    #[arg(conflicts_with_all = EstateFlags::IDS)]
+    estate: Option<PathBuf>,
     /// Also fail for what leaves standard support within this many days
     #[arg(long, value_name = "DAYS", default_value_t = 0)]
     within: u16,
@@ -31,16 +31,15 @@ pub struct Arguments {
     #[command(flatten)]
     as_of: AsOf,
     #[command(flatten)]
+    flags: EstateFlags,
+    #[command(flatten)]
     output: Output,
 }
 
 pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> {
-    let Arguments { estate: path, within, fail_on_advisories, as_of, output } = arguments;
+    let Arguments { estate: path, within, fail_on_advisories, as_of, flags, output } = arguments;
     let format = output.format_unless("ics")?;
-    let estate = read_estate(path, catalog)?;
-    if estate.is_empty() {
-        return Err(in_input(InputError::new("there is no Rancher and no cluster").help("add one"), path).into());
-    }
+    let estate = flags.or_file(path.as_deref(), catalog)?;
     let status = crate::status(catalog, &estate, as_of.day()?, *within);
     let result = match format {
         Some(format) => report::status::render(&status, format, output.prose_layout()),
@@ -51,7 +50,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
             report::status::calendar(&status)
         }
     };
-    output.destination(&[path], catalog)?.write(&result)?;
+    output.destination(&Vec::from_iter(path), catalog)?.write(&result)?;
     let is_exposed = *fail_on_advisories && !status.advisories.is_empty();
     Ok(if status.holds && !is_exposed { Answer::Done } else { Answer::No })
 }

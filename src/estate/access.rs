@@ -18,9 +18,9 @@ table! {
         /// The namespace of that release, if it is not `cattle-system`.
         namespace?: String = argument(), NAMESPACE;
         /// The name of its Docker container.
-        container?: String = argument();
+        container?: String = argument(), CONTAINER;
         /// The registry of its closed network.
-        registry?: String = argument();
+        registry?: String = argument(), REGISTRY;
     }
 }
 
@@ -38,7 +38,7 @@ table! {
         /// Its successor's id, or its own in a new Rancher.
         new_id?: String = argument();
         /// The path of the `cluster.yml` that `rke` built it from.
-        rke_config?: String = argument();
+        rke_config?: String = argument(), RKE_CONFIG;
         /// Its name in its cloud.
         cloud_name?: String = argument(), CLOUD_NAME;
         /// Its region or zone, on EKS and GKE.

@@ -72,9 +72,9 @@ table! {
         /// What it is for. If that is not stated, it counts as production.
         environment?: Environment = fact(), ENVIRONMENT;
         /// Who takes its steps. Teams work side by side.
-        team?: String = optional();
+        team?: String = optional(), TEAM;
         /// Within its environment, lower waves go first, and clusters with none go last.
-        wave?: u16 = optional().read_by(|it| super::pace::amount(it, "waves", 0..=1_000));
+        wave?: u16 = optional().read_by(|it| super::pace::amount(it, "waves", 0..=1_000)), WAVE;
         /// The names by which commands reach it.
         #[serde(flatten)]
         access: ClusterAccess = Flattened;

@@ -16,18 +16,22 @@ pub struct ClusterSet {
     has_new_rancher: bool,
     locals: HashMap<Side, String>,
     names: HashSet<String>,
+    /// The first spelling of each team, by its name in lower case.
+    teams: HashMap<String, String>,
 }
 
 impl ClusterSet {
     /// An empty set for the Ranchers of `estate`.
     pub fn new(estate: &Estate) -> Self {
         let (has_rancher, has_new_rancher) = (estate.rancher.is_some(), estate.new_rancher.is_some());
-        Self { has_rancher, has_new_rancher, locals: HashMap::new(), names: HashSet::new() }
+        Self { has_rancher, has_new_rancher, locals: HashMap::new(), names: HashSet::new(), teams: HashMap::new() }
     }
 
     /// Reads a cluster and adds it.
     pub fn enter(&mut self, raw: &RawFields, catalog: &Catalog) -> Result<Cluster, FieldError> {
-        let cluster = raw.cluster(catalog)?;
+        let mut cluster = raw.cluster(catalog)?;
+        // Two spellings would be two teams, and so put one team into two windows at once.
+        cluster.team = cluster.team.map(|team| self.teams.entry(team.to_lowercase()).or_insert(team).clone());
         // If Rancher's own cluster were planned as downstream, it would be retired with Rancher still on it.
         if self.has_rancher && cluster.is_named_local() && raw.get(Key::LOCAL).is_none() {
             let error =

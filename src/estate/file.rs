@@ -7,8 +7,8 @@ use toml_edit::{Document, Item, TableLike, Value};
 
 use super::fields::{is_spelling_of, values};
 use super::{
-    Addon, Cluster, ClusterSet, Estate, FORMAT, Field, FieldError, Key, MAX_NODES, Node, RawFields, RawValue, Shape,
-    Silence, Successor, Table, addon_name,
+    Addon, Cluster, ClusterSet, Estate, FORMAT, Field, FieldError, Finished, Key, MAX_NODES, Node, RawFields, RawValue,
+    Shape, Silence, Successor, Table, addon_name,
 };
 use crate::catalog::Catalog;
 use crate::io::InputError;
@@ -102,6 +102,11 @@ impl Reader<'_> {
         if let Some(item) = find(root, "silence") {
             for (table, start) in self.tables(item, "[[silence]]")? {
                 estate.silences.push(self.read(table, start, |raw| Silence::of(raw, self.catalog))?);
+            }
+        }
+        if let Some(item) = find(root, "finished") {
+            for (table, start) in self.tables(item, "[[finished]]")? {
+                estate.finished.push(self.read(table, start, Finished::read)?);
             }
         }
         Ok(estate)

@@ -8,6 +8,7 @@ mod edit;
 mod facts;
 mod fields;
 mod file;
+mod finished;
 mod goal;
 mod names;
 mod node;
@@ -29,10 +30,11 @@ pub(crate) use self::cluster_set::{ClusterSet, MAX_CLUSTERS, MAX_NODES};
 pub(crate) use self::edit::{Comment, Edit, Owner};
 pub use self::facts::{CloudProvider, Cni, Datastore, Environment, Ingress, InstalledFrom, Profile, UpgradeWith};
 pub(crate) use self::fields::values::{
-    addon_name, kubernetes_minor, name as valid_name, plausible_minor, rancher_version, yes_or_no,
+    addon_name, kubernetes_minor, name as valid_name, plausible_minor, rancher_version, require_release, yes_or_no,
 };
 pub(crate) use self::fields::{Field, FieldError, Key, RawFields, RawValue, Shape, Table};
 use self::fields::{Flattened, fact, optional, required, table, word_enums, word_value};
+pub use self::finished::Finished;
 pub(crate) use self::goal::GoalName;
 pub use self::goal::{Goal, Route, Targets};
 pub use self::names::Names;
@@ -75,6 +77,9 @@ table! {
         /// The `[[silence]]` tables.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         silences as "silence": Vec<Silence> = Shape::Tables(Silence::fields);
+        /// The `[[finished]]` tables.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        finished: Vec<Finished> = Shape::Tables(Finished::fields);
     }
 }
 
@@ -156,6 +161,31 @@ impl Rancher {
 word_value!(Side: implied Side::Old);
 
 impl Estate {
+    /// Writes whether risks apply, each for a cluster or else for the Rancher of a side. `None` takes an answer back.
+    /// Returns how many answers have changed.
+    pub(crate) fn answer<'a>(
+        &mut self,
+        all: impl Iterator<Item = (Option<&'a str>, Side, &'a str, Option<bool>)>,
+    ) -> usize {
+        let Self { rancher, new_rancher, clusters, .. } = self;
+        let mut clusters: foldhash::HashMap<_, _> = clusters.iter_mut().map(|it| (&*it.name, &mut it.risks)).collect();
+        let write = |(cluster, side, id, applies): (Option<&str>, Side, &str, Option<bool>)| {
+            let risks = match cluster {
+                Some(name) => &mut **clusters.get_mut(name)?,
+                None => &mut if side == Side::New { new_rancher.as_mut() } else { rancher.as_mut() }?.risks,
+            };
+            let before = if let Some(applies) = applies { risks.insert(id.into(), applies) } else { risks.remove(id) };
+            (before != applies).then_some(())
+        };
+        all.filter_map(write).count()
+    }
+
+    /// The first of `names` that no cluster has.
+    pub(crate) fn first_free_name(&self, mut names: impl Iterator<Item = String>) -> Option<String> {
+        let taken: foldhash::HashSet<String> = self.clusters.iter().map(|it| it.name.to_lowercase()).collect();
+        names.find(|name| !taken.contains(&name.to_lowercase()))
+    }
+
     /// Reads the text of an estate file. The catalog tells which versions cannot exist.
     pub fn parse(text: &str, catalog: &Catalog) -> Result<Self, InputError> {
         file::parse(text, catalog)

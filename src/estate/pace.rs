@@ -34,13 +34,13 @@ table! {
         /// The days that can have none, such as `2027-12-15..2028-01-05`.
         freezes?: Vec<Freeze> = optional(), FREEZES;
         /// The sizes of the waves into which like clusters are split, such as `1` or `10%`. The last size repeats.
-        waves?: Vec<Share> = optional();
+        waves?: Vec<Share> = optional(), WAVES;
         /// The days between the waves of one environment.
-        wave_soak?: u16 = optional().read_by(|it| amount(it, "days", 0..=365));
+        wave_soak?: u16 = optional().read_by(|it| amount(it, "days", 0..=365)), WAVE_SOAK;
         /// How many clusters of a wave are upgraded at once.
-        parallel?: u16 = optional().read_by(|it| amount(it, "clusters", 1..=10_000));
+        parallel?: u16 = optional().read_by(|it| amount(it, "clusters", 1..=10_000)), PARALLEL;
         /// How many clusters of a wave may fail before it stops, such as `2` or `5%`.
-        tolerate?: Share = optional();
+        tolerate?: Share = optional(), TOLERATE;
     }
 }
 
@@ -172,9 +172,14 @@ fn minutes(raw: &RawValue) -> Result<BTreeMap<Action, u16>, InputError> {
     pairs.into_iter().map(|(word, minutes)| Ok((choose("action", &word)?, minutes))).collect()
 }
 
-/// Each is a day, or a run of days such as `mon-fri`.
+/// Each is a day, or a run of days such as `mon-fri` or `weekends`.
 fn days(raw: &RawValue) -> Result<Vec<Day>, InputError> {
     let run = |text: &str| {
+        let text = match text.to_lowercase().trim_end_matches('s') {
+            "weekend" => "sat-sun",
+            "weekday" => "mon-fri",
+            _ => text,
+        };
         let (first, last) = text.split_once('-').or(text.split_once("..")).unwrap_or((text, text));
         let (Day(first), Day(last)) = (first.parse()?, last.parse()?);
         let week = std::iter::successors(Some(first), |day| Some(day.succ()));
@@ -187,7 +192,10 @@ fn days(raw: &RawValue) -> Result<Vec<Day>, InputError> {
 }
 
 fn freezes(raw: &RawValue) -> Result<Vec<Freeze>, InputError> {
-    raw.items(&[';', '\n']).map(str::parse).collect()
+    // A comma can also be part of a date.
+    let parts =
+        |text: &'_ str| text.split(|it| it == ',' && text.matches("..").count() > 1).map(str::parse).collect_vec();
+    raw.items(&[';', '\n']).flat_map(parts).collect()
 }
 
 fn waves(raw: &RawValue) -> Result<Vec<Share>, InputError> {

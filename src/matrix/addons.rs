@@ -1,7 +1,7 @@
 //! Add-ons and tools, by the Kubernetes minors that their lines support.
 
 use super::{Cell, Grid, Mark, Matrix, Row, View};
-use crate::catalog::{AddonLine, AddonName, Product};
+use crate::catalog::{AddonLine, AddonName, Catalog, Product};
 use crate::estate::Cluster;
 use crate::rules::Component;
 use crate::version::{Minor, Version};
@@ -45,17 +45,22 @@ fn row<'a>(view: View<'a, '_>, addon: &AddonName, minors: &[Minor]) -> Row<'a> {
     Row { patches: lines, ..Row::new(&addon.name, cells) }
 }
 
-fn cell<'a>(view: View<'a, '_>, row: &'a AddonLine, minor: Minor) -> Cell<'a> {
+/// How a line stands to a minor, and that in sentences.
+pub fn addon_on(catalog: &Catalog, row: &AddonLine, minor: Minor) -> (Mark, Vec<String>) {
     let (mark, verdict) = match &row.kubernetes {
         _ if !row.installs_on(minor) => (Mark::Refused, "will not install on"),
         Some(span) if !span.has_minor(minor) => (Mark::Unsupported, "does not support"),
-        Some(_) if row.suits(view.catalog, &minor.into()) => (Mark::Supported, "supports"),
+        Some(_) if row.suits(catalog, &minor.into()) => (Mark::Supported, "supports"),
         _ => (Mark::Unknown, "is not known to support"),
     };
-    let mut details =
-        vec![format!("{} {} {verdict} Kubernetes {minor}.", view.catalog.addon_title(&row.addon), row.line)];
+    let mut details = vec![format!("{} {} {verdict} Kubernetes {minor}.", catalog.addon_title(&row.addon), row.line)];
     details.extend(row.kubernetes.as_ref().map(|span| format!("Its range is {}.", span.in_words())));
     details.extend(row.enforced.as_ref().map(|span| format!("It installs on {}.", span.in_words())));
+    (mark, details)
+}
+
+fn cell<'a>(view: View<'a, '_>, row: &'a AddonLine, minor: Minor) -> Cell<'a> {
+    let (mark, mut details) = addon_on(view.catalog, row, minor);
     if let (Some(chart), Some(image)) = (&row.chart, &row.image) {
         details.push(format!("Its chart is {chart}, and its image {image}."));
     }

@@ -13,6 +13,12 @@ pub enum Mark {
     Overlap,
     Rke2Only,
     Rke1Only,
+    /// In a range of Rancher's, with nothing past its end of life.
+    #[strum(to_string = "supported")]
+    Current,
+    /// In such a range, and past an end of life.
+    #[strum(to_string = "ended")]
+    InRange,
     Supported,
     Ended,
     Preview,
@@ -29,7 +35,8 @@ impl Mark {
             Self::Overlap => "◆",
             Self::Rke1Only => "1",
             Self::Rke2Only => "2",
-            Self::Supported => "●",
+            Self::Current => "●+",
+            Self::Supported | Self::InRange => "●",
             Self::Ended => "○",
             Self::Preview => "△",
             Self::Extended => "$",

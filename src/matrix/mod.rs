@@ -4,6 +4,7 @@ mod addons;
 mod apis;
 mod charts;
 mod clouds;
+mod filter;
 mod grid;
 mod harvester;
 mod lifecycles;
@@ -19,6 +20,8 @@ mod windows;
 
 use chrono::NaiveDate;
 
+pub use self::addons::addon_on;
+pub use self::filter::Filter;
 pub use self::grid::{Cell, Grid, Legend, Mark, Row};
 use crate::catalog::{Catalog, KubernetesMinor, Lifetime, Product};
 use crate::date::{Date, relative};
@@ -41,31 +44,34 @@ type Products = dyn Fn(&Catalog) -> Vec<Product<'_>>;
 pub struct Matrix {
     pub name: String,
     pub title: String,
-    /// What it is about.
+    pub subject: &'static str,
+    /// The products whose releases it rests on.
     products: Box<Products>,
     build: Box<Build>,
 }
 
-/// Every matrix, the most asked for first.
+/// A cell, by the labels of its row and column.
+#[derive(Debug, Clone, Default)]
+pub struct Place {
+    pub matrix: String,
+    pub row: String,
+    pub patch: Option<String>,
+    pub column: String,
+}
+
+/// Every matrix, by subject, the most asked for first.
 pub fn all() -> Vec<Matrix> {
-    let offered = [
-        ranges::self_hosted(),
-        overlap::matrices(),
-        windows::matrices(),
-        clouds::matrices(),
-        lifecycles::matrices(),
-        addons::matrices(),
-        charts::matrices(),
-        systems::matrices(),
-        harvester::matrices(),
-        apis::matrices(),
-        risks::matrices(),
-        scheduling::matrices(),
-        ranges::others(),
-        releases::matrices(),
-        rules::matrices(),
+    let subjects = [
+        ("Clusters under Rancher", vec![ranges::downstream(), harvester::matrices()]),
+        ("Rancher's own cluster", vec![ranges::local()]),
+        ("Leaving RKE1", vec![overlap::matrices(), scheduling::matrices()]),
+        ("Dates and releases", vec![lifecycles::matrices(), clouds::matrices(), releases::matrices()]),
+        ("Add-ons and charts", vec![addons::matrices(), charts::matrices()]),
+        ("Nodes", vec![systems::matrices(), windows::matrices()]),
+        ("What breaks", vec![apis::matrices(), risks::matrices(), rules::matrices()]),
     ];
-    offered.into_iter().flatten().collect()
+    let of = |(subject, all): (_, Vec<Vec<Matrix>>)| all.into_iter().flatten().map(move |it| Matrix { subject, ..it });
+    subjects.into_iter().flat_map(of).collect()
 }
 
 pub fn named(name: &str) -> Result<Matrix, InputError> {
@@ -79,7 +85,7 @@ pub fn named(name: &str) -> Result<Matrix, InputError> {
 impl Matrix {
     fn new(name: &str, title: &str, build: impl for<'a> Fn(View<'a, '_>) -> Grid<'a> + 'static) -> Self {
         let products: Box<Products> = Box::new(|_| Product::MAIN.into());
-        Self { name: name.into(), title: title.into(), products, build: Box::new(build) }
+        Self { name: name.into(), title: title.into(), subject: "", products, build: Box::new(build) }
     }
 
     fn about(self, products: impl Fn(&Catalog) -> Vec<Product<'_>> + 'static) -> Self {

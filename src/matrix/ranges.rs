@@ -7,24 +7,24 @@ use crate::estate::{Cluster, Key, Managed, RawFields};
 use crate::version::{Distribution, Minor, Version};
 
 const LEGEND: Legend = &[
-    (Mark::Supported, "supported"),
+    (Mark::InRange, "in range"),
+    (Mark::Current, "and still in support"),
     (Mark::Preview, "preview"),
-    (Mark::Ended, "ended"),
-    (Mark::Unsupported, "unsupported"),
+    (Mark::Unsupported, "out of range"),
     (Mark::Planned, "unconfirmed"),
     (Mark::Unknown, "unknown"),
 ];
 
-pub fn self_hosted() -> Vec<Matrix> {
-    [Distribution::Rke2, Distribution::Rke1, Distribution::K3s].map(|it| matrix(it, RangeRole::Downstream)).into()
+const ORDER: [Distribution; 3] = [Distribution::Rke2, Distribution::Rke1, Distribution::K3s];
+
+pub fn downstream() -> Vec<Matrix> {
+    let named = ORDER.into_iter().chain(Distribution::HOSTED).map(|it| matrix(it, RangeRole::Downstream));
+    // These ranges name no distribution, so any one finds them.
+    named.chain([matrix(Distribution::Rke2, RangeRole::Imported)]).collect()
 }
 
-pub fn others() -> Vec<Matrix> {
-    let hosted = Distribution::HOSTED.map(|it| matrix(it, RangeRole::Downstream));
-    let local =
-        Distribution::SELF_HOSTED.into_iter().chain(Distribution::HOSTED).map(|it| matrix(it, RangeRole::Local));
-    // These ranges name no distribution, so any one finds them.
-    hosted.into_iter().chain([matrix(Distribution::Rke2, RangeRole::Imported)]).chain(local).collect()
+pub fn local() -> Vec<Matrix> {
+    ORDER.into_iter().chain(Distribution::HOSTED).map(|it| matrix(it, RangeRole::Local)).collect()
 }
 
 fn matrix(distribution: Distribution, role: RangeRole) -> Matrix {
@@ -67,10 +67,10 @@ fn cell<'a>(
     let has_ended = lifetimes.into_iter().any(|lifetime| view.mark(lifetime) == Mark::Ended)
         || view.catalog.distribution_end(distribution, false).is_some_and(|end| end.eol.day < view.as_of);
     let (mark, verdict) = match range.status_of(minor) {
-        Status::Unsupported => (Mark::Unsupported, "is not supported"),
+        Status::Unsupported => (Mark::Unsupported, "is out of range"),
         Status::Preview => (Mark::Preview, "is a preview"),
-        _ if has_ended => (Mark::Ended, "is in range, but past an end of life"),
-        _ => (Mark::Supported, "is supported"),
+        _ if has_ended => (Mark::InRange, "is in range"),
+        _ => (Mark::Current, "is in range, and in support"),
     };
     let spans = [
         ("The range is", &range.kubernetes),
@@ -79,6 +79,7 @@ fn cell<'a>(
     ];
     let differing = spans.iter().enumerate().filter(|&(index, (_, span))| index == 0 || **span != range.kubernetes);
     let mut details = vec![format!("{what} {verdict}.")];
+    details.extend((mark == Mark::InRange).then(|| "It is past an end of life.".into()));
     details.extend(differing.filter_map(|(_, (who, span))| Some(format!("{who} {}.", span.as_ref()?.in_words()))));
     details.extend(range.imported_only.then(|| "Rancher imports such clusters, and cannot create them.".into()));
     let seed = (RawFields::default().with(Key::VERSION, Some(minor)))

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{Cell, Grid, Mark, Matrix, Row, View};
-use crate::catalog::{DockerList, System, SystemLine, SystemRelease};
+use crate::catalog::{System, SystemLine, SystemRelease};
 use crate::estate::Key;
 use crate::rules::Component;
-use crate::version::{Distribution, Minor};
+use crate::version::{Distribution, Version};
 
 pub fn matrices() -> Vec<Matrix> {
     let listed = [Distribution::Rke2, Distribution::K3s, Distribution::Rke1].map(|own| {
@@ -74,13 +74,8 @@ fn listings<'a>(view: View<'a, '_>, distribution: Distribution) -> Grid<'a> {
 }
 
 fn docker<'a>(view: View<'a, '_>) -> Grid<'a> {
-    let lists = || view.catalog.tables.docker_lists.iter();
-    // The metadata of the estate's own Rancher line counts if it is known, and otherwise the newest.
-    let rank = |list: &&DockerList| {
-        (list.rancher.is_some_and(|line| view.rancher_in(line).is_some()), list.rancher.is_none(), list.rancher)
-    };
-    let list_for =
-        |minor: Minor| Some((minor, lists().filter(|list| list.kubernetes.has_minor(minor)).max_by_key(rank)?));
+    let rancher = view.estate.rancher.as_ref().and_then(|it| it.version.as_ref()).map(Version::minor);
+    let list_for = |minor| Some((minor, view.catalog.docker_list(rancher, minor)?));
     let minors = view.catalog.minors(Distribution::Rke1).into_iter().filter_map(list_for).collect_vec();
     let row = |row: &SystemLine| {
         let cells = minors.iter().map(|&(minor, list)| {

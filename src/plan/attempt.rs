@@ -8,6 +8,7 @@ use super::draft::PartialPlan;
 use super::explain::staying;
 use super::goal::require_real_overlaps;
 use super::schedule::{self, deadlines, soak};
+use super::twins::Twins;
 use super::verify::Outcome;
 use super::{
     Plan, PlanError, PlanOptions, ResolvedGoal, RiskCount, Schedule, Start, Step, StepKey, Verdict, Verifier,
@@ -39,7 +40,7 @@ impl<'a> Request<'a> {
     pub fn draft(&self) -> Result<Plan, PlanError> {
         require_real_overlaps(self.catalog, &self.estate)?;
         let mut plan = self.attempt()?;
-        let unsoaked = schedule::lay_out(&mut plan)?;
+        let unsoaked = schedule::lay_out(self.catalog, &mut plan)?;
         soak::warn(self.catalog, &mut plan, &unsoaked);
         deadlines::warn(self.catalog, &mut plan);
         Ok(plan)
@@ -54,7 +55,10 @@ impl<'a> Request<'a> {
         require_ahead(&start, estate, goal)?;
         let resolved = ResolvedGoal::new(goal, as_of);
         let done: HashSet<StepKey> = estate.intent.done.iter().filter_map(|key| start.read_key(key)).collect();
-        let verifier = Verifier::of_plan(start.clone(), &done).with_warnings(is_shown);
+        let twins = if is_shown { Twins::default() } else { Twins::of(&start) };
+        let few = twins.left_out_of(estate);
+        let judged = few.as_ref().map_or_else(|| start.clone(), |few| Start::of(catalog, few, as_of).estate);
+        let verifier = Verifier::of_plan(judged, &done).with_warnings(is_shown);
         let (mut partial, mut steps) = (PartialPlan::default(), Vec::new());
         if verifier.can_start() {
             let unsound = || PlanError::Unsound("a cluster cannot follow Rancher".into());
@@ -62,7 +66,7 @@ impl<'a> Request<'a> {
             components::insert(&start, resolved, &mut partial);
             steps = sequence::arrange(start.clone(), std::mem::take(&mut partial.steps), &done, is_shown);
         }
-        let mut outcome = verify(verifier, &mut steps, resolved);
+        let mut outcome = verify(verifier, &mut steps, &twins, resolved);
         let errors = outcome.findings.iter().filter(|it| it.severity == Severity::Error);
         if let Some((id, broken)) = errors.filter_map(|it| Some((it.step?, it.clone()))).min_by_key(|(id, _)| *id) {
             if !catalog.raised_rules().iter().chain(&[Rule::NodeSystemLimit]).any(|&rule| broken.is(rule)) {
@@ -80,7 +84,7 @@ impl<'a> Request<'a> {
             partial.obstacles = vec![Finding { text, step: None, ..broken }];
             outcome = Outcome {
                 verdict: Verdict::Blocked,
-                ..verify(Verifier::of_plan(start.clone(), &done), &mut steps, resolved)
+                ..verify(Verifier::of_plan(start.clone(), &done), &mut steps, &Twins::default(), resolved)
             };
         }
         let verdict = outcome.verdict;
@@ -117,8 +121,8 @@ impl<'a> Request<'a> {
     }
 }
 
-fn verify(mut verifier: Verifier, steps: &mut [Step], goal: ResolvedGoal) -> Outcome {
-    steps.iter_mut().for_each(|step| step.breaks = verifier.replay(&step.operation, step.id));
+fn verify(mut verifier: Verifier, steps: &mut [Step], twins: &Twins, goal: ResolvedGoal) -> Outcome {
+    twins.judge(steps, |step| verifier.replay(&step.operation, step.id));
     verifier.finish(Some(goal))
 }
 

@@ -12,6 +12,11 @@ pub struct Fold<'p> {
 }
 
 impl<'p> Fold<'p> {
+    /// One step for each cluster, by their indexes in the plan.
+    pub fn of(plan: &'p Plan, like: &[usize]) -> Self {
+        Self { ways: like.iter().map(|&index| &plan.steps[index..=index]).collect() }
+    }
+
     /// The steps of its first cluster, which stand for the others.
     pub fn first(&self) -> &'p [Step] {
         self.ways[0]

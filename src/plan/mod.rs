@@ -18,6 +18,7 @@ mod schedule;
 mod search;
 mod state;
 mod step;
+mod twins;
 mod verify;
 
 use chrono::NaiveDate;
@@ -33,6 +34,7 @@ pub(crate) use self::goal::{ResolvedGoal, require_ahead};
 pub(crate) use self::health::StepKind;
 pub(crate) use self::key::{Endpoint, Owner, StepKey, StepName, TaskCause, short_name};
 pub use self::routes::RouteSummary;
+pub(crate) use self::schedule::deadlines::{Race, races};
 pub use self::schedule::{Schedule, Window};
 pub(crate) use self::state::{EstateState, PlannedCluster, Start};
 pub use self::step::{RemovedApi, Step};

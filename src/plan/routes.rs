@@ -40,7 +40,7 @@ pub struct RouteSummary {
 }
 
 impl RouteSummary {
-    fn of(route: Route, plan: &Plan) -> Self {
+    pub(crate) fn of(route: Route, plan: &Plan) -> Self {
         Self {
             route,
             verdict: plan.verdict,
@@ -75,7 +75,7 @@ pub fn try_others(request: &Request) -> Others {
         let plan = Request { estate, goal: request.goal.clone(), is_shown: false, ..*request }.attempt();
         Some(plan.map(|mut plan| {
             // A route whose schedule finds no free day is still shown, without an end.
-            let _ = schedule::lay_out(&mut plan);
+            let _ = schedule::lay_out(request.catalog, &mut plan);
             RouteSummary::of(route, &plan)
         }))
     };

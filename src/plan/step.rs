@@ -228,7 +228,8 @@ impl Step {
             None => "Mirror all that is needed".into(),
         };
         let reasons = tasks.iter().flat_map(|task| task.reasons.iter()).unique_by(|it| &it.rule).cloned().collect();
-        let step = Self::new(&key, ends, Change::Task(key.name.clone()).of_rancher(first.side()), text, reasons);
+        let mut step = Self::new(&key, ends, Change::Task(key.name.clone()).of_rancher(first.side()), text, reasons);
+        step.name(&key);
         Self { guarded: first.guarded.clone(), on_rancher: first.on_rancher.clone(), covers: tasks, ..step }
     }
 
@@ -247,12 +248,16 @@ impl Step {
         }
     }
 
+    pub(super) fn name(&mut self, key: &StepKey) {
+        self.key = key.to_string();
+        self.short_name = short_name(&self.key);
+    }
+
     fn new(key: &StepKey, ends: [Endpoint; 2], operation: Operation, text: String, reasons: Arc<[Reason]>) -> Self {
-        let written = key.to_string();
         Self {
             id: 0,
-            short_name: short_name(&written),
-            key: written,
+            short_name: String::new(),
+            key: String::new(),
             action: key.name.action,
             cluster: operation.cluster.as_deref().map(String::from),
             addon: operation.change.addon().cloned(),

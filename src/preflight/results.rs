@@ -182,16 +182,7 @@ impl Preflight {
 
     /// Writes what was settled into the `risks` of `estate`, and returns the number of answers that changed.
     pub fn record(&self, estate: &mut Estate) -> usize {
-        let Estate { rancher, new_rancher, clusters, .. } = estate;
-        let mut clusters: foldhash::HashMap<_, _> = clusters.iter_mut().map(|it| (&it.name, &mut it.risks)).collect();
-        let mut write = |Settled { cluster, side, risk, applies }: &Settled| {
-            let risks = match cluster {
-                Some(name) => &mut **clusters.get_mut(name)?,
-                None => &mut if *side == Side::New { new_rancher.as_mut() } else { rancher.as_mut() }?.risks,
-            };
-            (risks.insert(risk.clone(), *applies) != Some(*applies)).then_some(())
-        };
-        self.settled.iter().filter_map(&mut write).count()
+        estate.answer(self.settled.iter().map(|it| (it.cluster.as_deref(), it.side, &*it.risk, Some(it.applies))))
     }
 }
 

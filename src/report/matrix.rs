@@ -29,6 +29,9 @@ struct MatrixName<'a> {
     /// What `ranchpath matrix` takes.
     name: &'a str,
     title: &'a str,
+    /// What it is about. Matrices of one subject stand together.
+    #[cfg_attr(test, schemars(skip_serializing_if = "Option::is_none"))]
+    subject: &'a str,
 }
 
 #[derive(Serialize)]
@@ -81,51 +84,60 @@ pub fn list(matrices: &[Matrix], format: Format) -> String {
     let mut page = Page::default();
     match format {
         Format::Text => {
-            let width = matrices.iter().map(|matrix| matrix.name.len()).max().unwrap_or_default();
-            page.lines(matrices.iter().map(|matrix| format!("{:width$}  {}", matrix.name, matrix.title)));
+            let widest = |text: fn(&Matrix) -> &str| matrices.iter().map(|it| text(it).len()).max().unwrap_or_default();
+            let (names, titles) = (widest(|it| &it.name), widest(|it| &it.title));
+            page.lines(matrices.iter().map(|it| format!("{:names$}  {:titles$}  {}", it.name, it.title, it.subject)));
         }
-        Format::Markdown => page.lines(matrices.iter().map(|matrix| format!("- `{}`: {}", matrix.name, matrix.title))),
+        Format::Markdown => {
+            page.line("# Matrices");
+            for own in matrices.chunk_by(|a, b| a.subject == b.subject) {
+                page.paragraph(format!("## {}\n", own[0].subject));
+                page.lines(own.iter().map(|matrix| format!("- `{}`: {}", matrix.name, matrix.title)));
+            }
+        }
         Format::Json => {
-            let matrices = matrices.iter().map(|it| MatrixName { name: &it.name, title: &it.title }).collect();
+            let matrices = matrices
+                .iter()
+                .map(|it| MatrixName { name: &it.name, title: &it.title, subject: it.subject })
+                .collect();
             return super::json(&MatrixList { format: FORMAT, matrices });
         }
     }
     page.0
 }
 
-pub fn one(matrix: &Matrix, view: View, format: Format, layout: Layout) -> String {
-    let grid = matrix.grid(view);
+pub fn one(matrix: &Matrix, grid: &Grid, view: View, format: Format, layout: Layout) -> String {
     let title =
         format!("{}, as of {} (releases known to {})", matrix.title, view.as_of, matrix.known_through(view.catalog));
     let mut rows: Vec<(String, &Row)> = Vec::new();
     for row in &grid.rows {
         rows.push((row.label.clone(), row));
-        rows.extend(row.patches.iter().filter(|_| !layout.is_brief).map(|patch| (format!("  {}", patch.label), patch)));
+        rows.extend(row.patches.iter().map(|patch| (format!("  {}", patch.label), patch)));
     }
     let key = grid.key().into_iter().map(|(_, symbol, meaning)| format!("{symbol} {meaning}"));
     let (mut page, stale) = (Page::default(), matrix.staleness(view));
     match format {
         Format::Text => {
             page.line(title);
-            text(&mut page, &grid, &rows, layout.width);
+            text(&mut page, grid, &rows, layout.width);
             page.paragraph(join(key, "   "));
             stale.iter().for_each(|it| page.paragraph(format!("warning: {}", it.text)));
         }
         Format::Markdown => {
             page.line(format!("# {title}\n"));
-            markdown(&mut page, &grid, &rows);
+            markdown(&mut page, grid, &rows);
             page.paragraph(escape(&join(key, ", ")));
             stale.iter().for_each(|it| page.paragraph(format!("**Warning:** {}", escape(&it.text))));
         }
         Format::Json => {
             return super::json(&MatrixJson {
                 format: FORMAT,
-                name: MatrixName { name: &matrix.name, title: &matrix.title },
+                name: MatrixName { name: &matrix.name, title: &matrix.title, subject: matrix.subject },
                 as_of: view.as_of,
                 catalog_date: matrix.known_through(view.catalog),
                 columns: &grid.columns,
                 findings: stale.as_slice(),
-                rows: grid.rows.iter().map(|row| row_json(row, view, layout)).collect(),
+                rows: grid.rows.iter().map(|row| row_json(row, view)).collect(),
             });
         }
     }
@@ -174,7 +186,7 @@ fn markdown(page: &mut Page, grid: &Grid, rows: &[(String, &Row)]) {
     );
 }
 
-fn row_json<'a>(row: &'a Row, view: View, layout: Layout) -> MatrixRow<'a> {
+fn row_json<'a>(row: &'a Row, view: View) -> MatrixRow<'a> {
     let fact = |basis: &&'a Basis| MatrixFact {
         source: view.catalog.address(basis),
         confidence: basis.confidence,
@@ -184,6 +196,6 @@ fn row_json<'a>(row: &'a Row, view: View, layout: Layout) -> MatrixRow<'a> {
         let (status, facts) = (cell.mark.map(|mark| mark.to_string()), cell.bases.iter().map(fact).collect());
         MatrixCell { status, text, partial: cell.is_partial, clusters, details, facts }
     };
-    let patches = row.patches.iter().filter(|_| !layout.is_brief).map(|patch| row_json(patch, view, layout));
+    let patches = row.patches.iter().map(|patch| row_json(patch, view));
     MatrixRow { label: &row.label, cells: row.cells.iter().map(cell).collect(), patches: patches.collect() }
 }

@@ -4,11 +4,12 @@ mod calendar;
 pub mod common;
 pub mod data;
 pub mod diff;
+pub mod folder;
 mod markdown;
 pub mod matrix;
 pub mod next;
 pub mod outline;
-mod overview;
+pub mod overview;
 pub mod overwrite;
 mod plan_text;
 pub mod preflight;
@@ -18,7 +19,9 @@ pub mod scan;
 mod schedule;
 pub mod schema;
 pub mod status;
+pub mod supports;
 mod text;
+pub mod wordings;
 
 use std::path::Path;
 
@@ -74,7 +77,7 @@ pub fn format_named_by<'f>(path: &Path, formats: &[&'f str]) -> Result<Option<&'
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
     pub width: usize,
-    /// Whether findings go without their sources, and matrices without their patches.
+    /// Whether findings go without their sources.
     pub is_brief: bool,
 }
 

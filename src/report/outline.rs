@@ -77,6 +77,11 @@ pub fn title_of_fold(fold: &Fold) -> String {
     }
 }
 
+/// `shop`, or `12 clusters`.
+pub fn subject_of(fold: &Fold) -> String {
+    if let [only] = fold.ways[..] { only[0].subject().into() } else { count(fold.ways.len(), "cluster") }
+}
+
 /// What has to be known of a step before its reasons.
 pub fn cautions(step: &Step) -> impl Iterator<Item = String> {
     let skip = step

@@ -1,6 +1,7 @@
 //! The outline with which a plan opens: where it ends, what it takes, and what happens under each line of Rancher.
 
 use chrono::NaiveDate;
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
@@ -10,6 +11,7 @@ use crate::action::Action;
 use crate::estate::Side;
 use crate::plan::{Plan, Step};
 use crate::text::{count, grouped, list};
+use crate::version::Version;
 
 /// The work under one line of Rancher.
 #[derive(Serialize)]
@@ -38,6 +40,12 @@ pub fn ends(plan: &Plan) -> String {
         clusters => format!("{end} in {}", who(clusters, &str::to_owned)),
     };
     grouped(all).into_iter().map(end).join("; ")
+}
+
+/// The version that each cluster which moves ends at.
+pub fn targets(plan: &Plan) -> HashMap<&str, &Version> {
+    let moves = plan.steps.iter().filter(|step| matches!(step.action, Action::UpgradeCluster | Action::RetireCluster));
+    moves.filter_map(|step| Some((step.cluster.as_deref()?, step.ends[1].version()?))).collect()
 }
 
 /// `29 steps and 34 hours, in 21 windows until 2027-05-11 if the first is today`.
@@ -88,12 +96,19 @@ pub fn phases(plan: &Plan, spell: &dyn Fn(&str) -> String) -> Vec<Phase> {
     by_heading.into_iter().map(phase).collect()
 }
 
-fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
+/// What some steps do, in a line.
+pub fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
     let of = |action| steps.iter().filter(move |step| step.action == action);
-    let reached: IndexMap<&str, _> =
-        of(Action::UpgradeCluster).map(|step| (step.subject(), step.ends[1].line().to_string())).collect();
-    let upgrades = grouped(reached.into_iter().map(|(cluster, minor)| (minor, cluster))).into_iter().sorted();
-    let upgrades = upgrades.map(|(minor, clusters)| format!("{} to {minor}", who(&clusters, spell)));
+    let mut reached = IndexMap::<&str, [String; 2]>::new();
+    for step in of(Action::UpgradeCluster) {
+        let lines = step.ends.each_ref().map(|end| end.line().to_string());
+        reached.entry(step.subject()).or_insert(lines.clone())[1].clone_from(&lines[1]);
+    }
+    let upgrades =
+        grouped(reached.iter().map(|(&cluster, [from, to])| ((to, from == to), cluster))).into_iter().sorted();
+    let upgrades = upgrades.map(|((minor, is_patch), clusters)| {
+        format!("{} to {}{minor}", who(&clusters, spell), if is_patch { "a later " } else { "" })
+    });
     let others = [
         (Action::RetireCluster, "{} to RKE2"),
         (Action::DetachCluster, "{} out of the old Rancher"),
@@ -111,5 +126,5 @@ fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
         steps.iter().filter_map(|step| step.change().rancher()).next_back().map(|to| format!("Rancher to {to}"));
     let retired = of(Action::RetireRancher).map(|_| "retire it".to_owned());
     let all = upgrades.chain(others).chain(rancher).chain(retired).join("; ");
-    if all.is_empty() { steps[0].text.clone() } else { all }
+    if all.is_empty() { format!("{}: {}", who(&[steps[0].subject()], spell), steps[0].text) } else { all }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::view::Context;
 use crate::kube;
+use crate::plan::Plan;
 use crate::preflight::baseline::Baseline;
 use crate::preflight::{self, Preflight, Progress, Request, Scope};
 
@@ -28,7 +29,17 @@ pub struct Asking {
 }
 
 pub fn start(cx: &mut Context) {
-    let Ok(plan) = cx.session.plan().cloned() else { return cx.say("There is no plan yet.") };
+    cx.work_aside(
+        "Planning",
+        |revision| revision.plan().clone(),
+        |plan, cx| match plan {
+            Ok(plan) => ask(plan, cx),
+            Err(_) => cx.say("There is no plan yet."),
+        },
+    );
+}
+
+fn ask(plan: Arc<Plan>, cx: &mut Context) {
     let ((sender, updates), is_cancelled) = (mpsc::channel(), Arc::<AtomicBool>::default());
     let (catalog, flag, baseline) =
         (cx.session.catalog, Arc::clone(&is_cancelled), cx.session.path().and_then(Baseline::of));
@@ -49,16 +60,14 @@ pub fn start(cx: &mut Context) {
     cx.readiness_revision += 1;
 }
 
-/// Says whether there is news.
-pub fn poll(cx: &mut Context) -> bool {
-    let Some(asking) = &cx.asking else { return false };
+pub fn poll(cx: &mut Context) {
+    let Some(asking) = &cx.asking else { return };
     let has_ended = asking.thread.as_ref().is_none_or(JoinHandle::is_finished);
     let update = asking.updates.try_iter().last();
     let has_news = has_ended || update.is_some();
     cx.readiness = update.or(cx.readiness.take());
     cx.readiness_revision += u64::from(has_news);
     cx.asking.take_if(|_| has_ended);
-    has_news
 }
 
 /// It waits, so that kubectl is stopped before the app ends.

@@ -10,8 +10,9 @@ use ratatui::widgets::{Paragraph, Wrap};
 use strum::VariantNames;
 
 use super::keys::Label;
+use super::theme;
 use super::view::{Context, Tab};
-use super::{theme, widgets};
+use super::widgets::{self, Lines};
 use crate::finding::Severity;
 use crate::text::printable;
 
@@ -46,7 +47,7 @@ impl Regions {
         self.titles().position(|tab| x.checked_sub(tab.len()).map(|rest| x = rest).is_none())
     }
 
-    pub fn draw_tabs(&self, frame: &mut Frame, current: usize, cx: &Context) {
+    pub fn draw_tabs(&self, frame: &mut Frame, current: usize, is_stale: bool, cx: &Context) {
         let style = |index| if index == current { theme::SELECTED.bold() } else { theme::PLAIN };
         let tabs = self.titles().enumerate().map(|(index, tab)| Span::styled(tab, style(index)));
         let left = Line::from_iter([Span::styled(self.brand(), theme::ACCENT)].into_iter().chain(tabs));
@@ -56,7 +57,7 @@ impl Regions {
         let name = session.path().and_then(Path::file_name).map(|name| name.to_string_lossy());
         let name = name.or(session.has_unsaved_edits().then(|| "unsaved".into()));
         let file = name.map(|name| format!("{}{star}  ", printable(&name))).unwrap_or_default();
-        let known = session.plan().map_or_else(|_| session.catalog.known_through(&[]), |plan| plan.catalog_date);
+        let known = session.revision().contents.known_through;
         let (as_of, data) = (format!("as of {} ", session.as_of()), format!(" data of {known} "));
         let room = usize::from(self.tabs.width).saturating_sub(left.width() + 1);
         let unsaved = if session.has_unsaved_edits() { "* " } else { "" };
@@ -68,6 +69,7 @@ impl Regions {
             file,
         ];
         let right = wordings.into_iter().map(|text| Span::styled(text, theme::FAINT)).find(|it| it.width() <= room);
+        let right = if is_stale { Some(Span::styled(" ↻ out of date ", theme::CAUTION.reversed())) } else { right };
         frame.render_widget(left, self.tabs);
         frame.render_widget(right.unwrap_or_default().into_right_aligned_line(), self.tabs);
     }
@@ -85,20 +87,34 @@ impl Regions {
         frame.render_widget(Line::from_iter(hints.into_iter().flatten()), self.hints);
     }
 
-    /// It lies over the last rows of the screen, so that the hints stay.
-    pub fn draw_message(&self, frame: &mut Frame, cx: &Context) {
-        let status = |text, hint| vec![Span::styled(text, theme::ACCENT) + Span::styled(hint, theme::FAINT)];
-        let lines = match (&cx.message, cx.filter.as_str(), &cx.reading) {
+    pub fn draw_filter(&self, frame: &mut Frame, cx: &Context) {
+        if !cx.filter.is_empty() {
+            self.draw_last_rows(frame, status(format!("/{}", cx.filter), "  Esc clears"));
+        }
+    }
+
+    pub fn draw_message(&self, frame: &mut Frame, has_held_keys: bool, cx: &Context) {
+        let doing = cx.jobs.last().map(|job| job.doing).or(has_held_keys.then_some("Your key waits for the new rows"));
+        let lines = match (&cx.message, doing, &cx.reading) {
             (Some((Severity::Error, text)), ..) => widgets::error(text, self.body.width - 1),
             (Some((_, text)), ..) => widgets::wrapped(text, theme::STRONG, self.body.width - 1),
-            (None, "", None) => return,
-            (None, "", Some(reading)) => status(format!("{}…", reading.stage), "  Esc stops"),
-            (None, filter, _) => status(format!("/{filter}"), "  Esc clears"),
+            (None, Some(doing), _) => status(format!("{doing}…"), if has_held_keys { "  Ctrl-C stops" } else { "" }),
+            (None, None, Some(reading)) if cx.filter.is_empty() => status(format!("{}…", reading.stage), "  Esc stops"),
+            _ => return,
         };
+        self.draw_last_rows(frame, lines);
+    }
+
+    /// They lie over the screen, so that the hints stay.
+    fn draw_last_rows(&self, frame: &mut Frame, lines: Lines) {
         let area = widgets::bottom(self.body, lines.len());
         widgets::clear(frame, area);
         frame.render_widget(Paragraph::new(lines), widgets::indented(area, 1));
     }
+}
+
+fn status(text: String, hint: &'static str) -> Lines {
+    vec![Span::styled(text, theme::ACCENT) + Span::styled(hint, theme::FAINT)]
 }
 
 pub fn draw_too_small(frame: &mut Frame) {

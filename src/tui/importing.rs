@@ -8,6 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use super::dialogs::{Reader, prompts};
+use super::revision::{Contents, Revision};
 use super::theme;
 use super::view::Context;
 use super::widgets::{self, Lines};
@@ -16,15 +17,14 @@ use crate::import::live::Live;
 use crate::import::{Importer, MAX_INPUT_MIB, Message};
 use crate::io::files;
 
-/// Checks on the clusters that are being read, and says whether there is news. The result waits while a dialog is open.
-pub fn poll(cx: &mut Context, has_dialog: bool) -> bool {
-    let Some(reading) = &mut cx.reading else { return false };
-    let Some(importer) = (!has_dialog).then(|| reading.take_result()).flatten() else {
-        return reading.stages.try_iter().last().map(|stage| reading.stage = stage).is_some();
-    };
-    cx.reading = None;
-    take(importer, cx);
-    true
+/// Checks on the clusters that are being read. The result waits while a dialog is open.
+pub fn poll(cx: &mut Context, has_dialog: bool) {
+    let Some(reading) = &mut cx.reading else { return };
+    reading.stages.try_iter().for_each(|stage| reading.stage = stage);
+    if let Some(importer) = (!has_dialog).then(|| reading.take_result()).flatten() {
+        cx.reading = None;
+        take(importer, cx);
+    }
 }
 
 pub fn file(path: &Path, cx: &mut Context) {
@@ -50,12 +50,22 @@ fn take(importer: Importer, cx: &mut Context) {
     if importer.is_empty() {
         return show("Nothing was imported", Vec::new(), importer.messages().to_vec(), cx);
     }
-    let outcome = importer.merge(cx.session.text(), cx.session.estate(), cx.session.catalog);
-    match outcome.and_then(|import| cx.session.replace(import.text.clone(), "the import".into()).map(|()| import)) {
-        Ok(import) if import.changes.is_empty() => show("Nothing has changed", Vec::new(), import.messages, cx),
-        Ok(import) => show("Imported: u undoes it, and Ctrl-S saves", import.changes, import.messages, cx),
+    let merge = |revision: &Revision| {
+        let import = importer.merge(&revision.contents.text, revision.estate(), revision.catalog)?;
+        Contents::parse(&import.text, revision.catalog).map(|contents| (contents, import))
+    };
+    cx.work("Importing", merge, |outcome, cx| match outcome {
+        Ok((contents, import)) => {
+            cx.session.replace(contents, "the import".into());
+            let title = if import.changes.is_empty() {
+                "Nothing has changed"
+            } else {
+                "Imported: u undoes it, and Ctrl-S saves"
+            };
+            show(title, import.changes, import.messages, cx);
+        }
         Err(error) => cx.complain(error),
-    }
+    });
 }
 
 fn show(title: &str, changes: Vec<String>, messages: Vec<Message>, cx: &mut Context) {

@@ -5,11 +5,13 @@
 
 mod app;
 mod asking;
+mod background;
 mod dialogs;
 mod effect;
 mod frame;
 mod importing;
 mod keys;
+mod revision;
 mod screens;
 mod session;
 pub(crate) mod terminal;
@@ -24,14 +26,14 @@ use std::time::Duration;
 use crossterm::event::{self, Event};
 use ratatui::layout::Rect;
 
-pub use self::app::App;
+pub use self::app::{App, key_sections};
 pub use self::effect::Effect;
 use self::unsaved::Unsaved;
 
 /// How often the loop looks up while the app is busy.
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// Runs the app until the user quits. It sleeps between events, and draws only after one that it took notice of.
+/// Runs the app until the user quits. It draws once for all the keys that are queued, and sleeps unless the app is busy.
 pub fn run(mut app: App) -> io::Result<()> {
     let (mut terminal, _restore) = terminal::open()?;
     let mut unsaved = Unsaved::of_user();
@@ -45,7 +47,8 @@ pub fn run(mut app: App) -> io::Result<()> {
             is_stale = false;
         }
         if app.is_busy() && !event::poll(POLL_INTERVAL)? {
-            is_stale |= app.poll();
+            app.poll().into_iter().for_each(|effect| app.perform(effect, &mut io::stdout()));
+            is_stale = true;
             continue;
         }
         let event = event::read()?;

@@ -20,7 +20,8 @@ pub const OVERLAP: Style = Style::new().fg(Color::Magenta).bold();
 
 pub fn mark(mark: Option<Mark>) -> Style {
     match mark {
-        Some(Mark::Supported | Mark::Rke2Only) => GOOD,
+        Some(Mark::Current) => GOOD.bold(),
+        Some(Mark::Supported | Mark::InRange | Mark::Rke2Only) => GOOD,
         Some(Mark::Overlap) => OVERLAP,
         Some(Mark::Preview | Mark::Extended | Mark::Planned) => CAUTION,
         Some(Mark::Unsupported | Mark::Unknown) => FAINT,

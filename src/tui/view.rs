@@ -1,5 +1,6 @@
 //! What screens and dialogs have in common, and what they may read, change and ask for.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use crossterm::event::Event;
@@ -7,13 +8,17 @@ use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 
 use super::asking::{Asking, Update};
+use super::background::Job;
 use super::effect::Effect;
 use super::importing::Reading;
 use super::keys::{self, Binding, Label, Motion, Press};
+use super::revision::{Contents, Revision};
 use super::session::Session;
 use super::unsaved::Edits;
 use crate::estate::Edit;
 use crate::finding::Severity;
+use crate::io::InputError;
+use crate::matrix::Place;
 use crate::text::{has_words, printable};
 
 /// A view's own keys.
@@ -50,6 +55,16 @@ pub trait View: Pressable {
 
     fn draw(&self, frame: &mut Frame, cx: &Context);
 
+    /// Whether it shows something from before the last change.
+    fn is_stale(&self) -> bool {
+        false
+    }
+
+    /// Whether something is still being made for it.
+    fn is_busy(&self) -> bool {
+        self.is_stale()
+    }
+
     fn step(&mut self, _motion: Motion, _cx: &mut Context) {}
 
     fn click(&mut self, _at: Position, _cx: &mut Context) {}
@@ -77,6 +92,11 @@ pub struct Context {
     pub filter: String,
     /// Shown until the next key.
     pub message: Option<(Severity, String)>,
+    /// The cell that the Matrices screen is to go to.
+    pub(super) place: Cell<Option<Place>>,
+    pub(super) jobs: Vec<Job>,
+    /// Whether the last key has to be given again later.
+    pub(super) is_deferred: bool,
     pub(super) reading: Option<Reading>,
     pub(super) asking: Option<Asking>,
     /// What the live estate has said, and a number that grows with each change of that.
@@ -100,11 +120,14 @@ pub(super) enum Request {
 impl Context {
     pub(super) fn new(session: Session) -> Self {
         let (filter, message, reading, offered, settled, requests) = Default::default();
-        let (asking, readiness, readiness_revision) = Default::default();
+        let (asking, readiness, readiness_revision, place, jobs, is_deferred) = Default::default();
         Self {
             session,
             filter,
             message,
+            place,
+            jobs,
+            is_deferred,
             reading,
             asking,
             readiness,
@@ -141,29 +164,41 @@ impl Context {
         self.message = Some((Severity::Error, printable(&text.to_string()).into()));
     }
 
-    /// Changes the estate, and says `done`, or else why it could not.
-    pub fn edit(&mut self, edit: &Edit, done: impl AsRef<str>) {
-        match self.session.apply(edit) {
-            Ok(()) => self.say(done),
-            Err(error) => self.complain(error),
-        }
+    /// Has the present key given again once the screen is up to date, so that no key acts on stale rows.
+    pub fn defer(&mut self) {
+        self.is_deferred = true;
     }
 
-    /// Whether `text` holds every word of the filter, in any letter case.
-    pub fn passes_filter(&self, text: impl FnOnce() -> String) -> bool {
-        self.filter.is_empty() || has_words(&text(), &self.filter)
+    pub fn go_to(&mut self, place: Place) {
+        self.place.set(Some(place));
+        self.filter.clear();
+        self.show(Tab::Matrices);
+    }
+
+    /// Changes the estate, and says `done`, or else why it could not.
+    pub fn edit(&mut self, edit: Edit, done: impl Into<String>) {
+        self.edit_by(|_| edit, done);
+    }
+
+    /// The same for an edit that takes time to work out.
+    pub fn edit_by(&mut self, edit: impl FnOnce(&Revision) -> Edit + Send + 'static, done: impl Into<String>) {
+        let apply = |revision: &Revision| -> Result<_, InputError> {
+            let (edit, Contents { text, estate, .. }) = (edit(revision), &revision.contents);
+            let contents = Contents::parse(&edit.apply(text, estate)?, revision.catalog);
+            Ok((contents.map_err(|error| InputError { line: None, ..error })?, edit.describe(estate)))
+        };
+        let done = done.into();
+        self.work("Changing the estate", apply, |outcome, cx| match outcome {
+            Ok((contents, change)) => {
+                cx.session.replace(contents, change);
+                cx.say(done);
+            }
+            Err(error) => cx.complain(error),
+        });
     }
 }
 
-/// What a screen's rows were built from: the revisions of the session and of the readiness, and the filter.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Stamp(Option<(u64, u64, String)>);
-
-impl Stamp {
-    /// Catches up with the context, and says whether it was behind.
-    pub fn renew(&mut self, cx: &Context) -> bool {
-        let old =
-            std::mem::replace(self, Self(Some((cx.session.revision(), cx.readiness_revision, cx.filter.clone()))));
-        old != *self
-    }
+/// Whether `text` holds every word of the filter, in any letter case.
+pub fn passes(filter: &str, text: impl FnOnce() -> String) -> bool {
+    filter.is_empty() || has_words(&text(), filter)
 }

@@ -93,8 +93,8 @@ fn undo_does_not_reach_back_over_someone_elses_edit() {
 #[test]
 fn a_cluster_named_local_has_to_say_whether_it_is() {
     let mut user = User::new(None);
-    user.press("n2.7.9<Enter>local<Tab>rke1<Tab>1.25<Enter><Enter>").sees("not marked so");
-    user.press("y<Enter>3/backup<Enter>").sees("move Rancher");
+    user.press("n2.7.9<Enter>local<Tab>rke1<Tab>1.25<Enter>").sees("not marked so");
+    user.press("y<Enter>3/backup<Enter>").sees("Move Rancher");
     user.press("2<End><Enter><Tab><Tab><Tab><Tab>no<Enter>").sees("provisioned");
 }
 
@@ -122,8 +122,13 @@ fn an_export_asks_before_it_replaces_a_file_and_never_replaces_the_estate() {
     fs::write(&path, "notes").unwrap();
     let link = folder.path().join("link.md");
     fs::hard_link(&estate, &link).unwrap();
-    user.press("e").paste(estate.display()).press("<Enter>").sees("cannot be written as .toml");
-    user.press("<Esc>e").paste(link.display()).press("<Enter>").sees("it holds an estate");
+    user.press("e").paste(estate.display()).press("<Enter>").sees("the estate's own file");
+    user.press("<Esc>e").paste(path.with_extension("pdf").display()).press("<Enter>").sees("cannot be written as .pdf");
+    user.press("<Esc>e")
+        .paste(format!("{}/windows/", folder.path().display()))
+        .press("<Enter>")
+        .sees("Wrote README.md");
+    user.press("e").paste(link.display()).press("<Enter>").sees("it holds an estate");
     user.paste(path.display()).press("<Enter>n");
     assert_eq!([read(&estate), read(&path)], [BY_HAND, "notes"]);
     user.press("e").paste(path.display()).press("<Enter>y");
@@ -150,8 +155,8 @@ fn every_change_can_be_undone() {
 #[test]
 fn goal_edition_and_date_replan_at_once() {
     let mut user = User::new(None);
-    user.press("n2.8.2<Enter><Esc>3g<End><Enter>2.9<Enter>").sees("2.8.5 → 2.9.3");
-    user.press("p").sees("2.8.15 → 2.9.12");
+    user.press("n2.8.2<Enter><Esc>3g<End><Enter>2.9<Enter>").sees("2.8.2 → 2.9.3");
+    user.press("p").sees("2.8.2 → 2.9.12");
     user.press("t2024-10-30<Enter>").sees("→ 2.9.3");
     user.press("g<End><Enter>2.7<Enter>").sees("lies behind");
 }
@@ -170,13 +175,16 @@ fn fields_complete_from_the_catalog() {
 #[test]
 fn a_cell_starts_a_cluster() {
     let mut user = User::new(None);
-    user.press("]]]]a").sees("Distribution  rke1").sees("Version       1.22").sees("Windows nodes 2019");
+    user.press("bmoverlap-windows<Enter>a")
+        .sees("Distribution  rke1")
+        .sees("Version       1.22")
+        .sees("Windows nodes 2019");
 }
 
 #[test]
 fn headers_stay_while_the_grid_scrolls() {
     let mut user = User::new(None);
-    user.sees("1.35").misses("1.18").press("<End> <End>").press(&"h".repeat(30));
+    user.press("b").sees("1.35").misses("1.18").press("<End> <End>").press(&"h".repeat(30));
     user.sees("Rancher  ").sees("1.18").misses("1.35").sees("2.5.0").misses("2.14");
 }
 
@@ -218,14 +226,14 @@ fn a_fold_hides_no_warning() {
 fn a_step_is_copied_through_the_terminal() {
     let mut user = User::example("rke1-windows");
     // The Base64 of its two headings.
-    assert!(user.press("c").written.starts_with(b"\x1b]52;c;IyMgT24gUmFuY2hlciAyLjUKCiMjIyBTdGVwIDEK"));
+    assert!(user.press("<Enter><Down>c").written.starts_with(b"\x1b]52;c;IyMgT24gUmFuY2hlciAyLjUKCiMjIyBTdGVwIDEK"));
 }
 
 #[test]
 fn the_mouse_selects_and_scrolls() {
     let mut user = User::example("rke1-windows");
-    user.click("move workloads").sees("Move the workloads to RKE2");
-    user.mouse(MouseEventKind::ScrollDown, 5, 5).sees("Validate the workloads");
+    user.resize(80, 40).click("On Rancher 2.6").click("▸ On Rancher 2.6").click("Move the workloads").sees("Why step");
+    user.mouse(MouseEventKind::ScrollDown, 5, 5).sees("│ Validate the workloads");
     user.click("Estate").click("shop").click("shop").sees("Edit the cluster");
 }
 

@@ -69,6 +69,12 @@ fn by_keys(mut plan: Value) -> Value {
     plan
 }
 
+/// The order of the matrices means nothing to a program.
+fn by_names(mut list: Value) -> Value {
+    list["matrices"].as_array_mut().unwrap().sort_by_key(|it| it["name"].to_string());
+    list
+}
+
 #[test]
 fn a_changed_number_or_order_is_not_kept() {
     let old = json!({ "after": [1, 2] });
@@ -80,7 +86,11 @@ fn a_changed_number_or_order_is_not_kept() {
 fn each_output_keeps_what_it_said() {
     for (kind, command) in OUTPUTS {
         let old = serde_json::from_str(&fs::read_to_string(format!("{FOLDER}/{kind}.json")).unwrap()).unwrap();
-        let [new, old] = [printed(command), old].map(|it| if kind == "plan" { by_keys(it) } else { it });
+        let [new, old] = [printed(command), old].map(|it| match kind {
+            "plan" => by_keys(it),
+            "matrices" => by_names(it),
+            _ => it,
+        });
         assert!(new["format"] == 1 && keeps(&new, &old, true), "{kind}: {new:#}");
     }
 }

@@ -44,6 +44,12 @@ fn the_manual_lists_every_rule_and_gate() {
     assert_current("docs/rules.md", &page);
 }
 
+#[test]
+fn the_manual_lists_every_key_of_the_app() {
+    let opening = "# The app's keys\n\nThis page is generated from the app's own bindings, which `?` shows too.";
+    assert_current("docs/keys.md", &format!("{opening}\n\n{}", ranchpath::testing::keys()));
+}
+
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let paths = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
@@ -91,7 +97,7 @@ chmod +x bin/*
 #[test]
 fn every_command_in_the_manual_and_the_help_runs() {
     let help = |command: &str| text(&ranchpath(&format!("{command} --help")).output().unwrap().stdout);
-    let commands = "plan,next,diff,check,preflight,import,matrix,scan,status,common,data,data update,example,schema,completions,man,";
+    let commands = "plan,next,diff,check,preflight,import,supports,matrix,scan,status,common,data,data update,example,schema,completions,man,";
     let examples = commands
         .split(',')
         .map(|it| help(it).split_once("Examples:").expect(it).1.replace("\n  ranchpath", "\nranchpath"));

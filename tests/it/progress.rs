@@ -106,13 +106,13 @@ fn a_half_finished_migration_is_written_down_and_what_the_user_wrote_stays() {
 #[test]
 fn a_step_cannot_be_marked_before_those_that_it_waits_for_and_a_mark_can_be_undone() {
     let mut user = User::example("rke1-windows");
-    assert!(user.press("<Down> ").screen().contains("Step 1 has to be done first."));
-    assert!(user.press("<Up> ").screen().contains("11 steps"));
-    assert!(user.press("u").screen().contains("12 steps"));
+    user.press("<Enter><Down><Down> ").sees("This has to be done first, for Rancher: Upgrade Rancher from 2.5.9");
+    user.press("<Up> ").sees("Done 1 of 12").sees("✓ Rancher Upgrade Rancher from 2.5.9").sees("│ Upgrade K3s from");
+    user.press("u").sees("Done 0 of 12").misses("✓ Rancher");
 }
 
 #[test]
 fn the_plan_screen_shows_the_runbooks_own_text() {
-    let screen = User::example("rke1-windows").resize(140, 80).press("d").screen();
+    let screen = User::example("rke1-windows").resize(140, 80).press("<Enter><Down>d").screen();
     assert!(["Users notice", "rancher 2.5.17)", "Roll back"].iter().all(|words| screen.contains(words)), "{screen}");
 }

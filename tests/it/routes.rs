@@ -184,3 +184,20 @@ fn imported_clusters_can_skip_to_a_new_rancher_once() {
         cluster = [{ name = 'a', distribution = 'k3s', version = '1.34', managed = 'imported' }]";
     assert!(crate::support::plan_of(again, "-").targets("install-rancher").is_empty());
 }
+
+#[test]
+fn a_route_is_compared_as_it_would_be_planned_even_with_many_like_clusters() {
+    let kinds = [
+        "distribution = 'rke1'\nversion = '1.22.17'",
+        "distribution = 'k3s'\nversion = '1.21.14'\nmanaged = 'imported'",
+    ];
+    let clusters = (0..14).map(|it| format!("[[cluster]]\nname = 'c{it}'\n{}\n", kinds[it % 2]));
+    let estate = format!("rancher.version = '2.7.10'\n{}", clusters.collect::<String>());
+    let plan = plan_of(&estate, "- --to-rancher 2.12");
+    assert_eq!(plan.0["routes"].as_array().unwrap().len(), 4);
+    for compared in plan.0["routes"].as_array().unwrap() {
+        let own = plan_of(&format!("plan.route = {}\n{estate}", compared["route"]), "- --to-rancher 2.12").0;
+        let planned = [&own["verdict"], &own["schedule"]["hours"], &own["schedule"]["end"]];
+        assert_eq!([&compared["verdict"], &compared["hours"], &compared["end"]], planned, "{compared}");
+    }
+}

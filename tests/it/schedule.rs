@@ -270,3 +270,42 @@ fn no_schedule_breaks_an_order_a_soak_a_day_a_freeze_or_a_teams_window() {
         assert!(std::panic::catch_unwind(|| assert_kept(&plan, settings)).is_ok() && !plan.steps.is_empty(), "{text}");
     });
 }
+
+#[test]
+fn a_team_is_the_same_in_any_letter_case() {
+    let windows = |teams: [&str; 2]| {
+        let cluster = |(name, team)| {
+            format!("[[cluster]]\nname = '{name}'\ndistribution = 'k3s'\nversion = '1.30'\nteam = '{team}'\n")
+        };
+        plan_of(&["a", "b"].into_iter().zip(teams).map(cluster).join(""), "-").0["schedule"]["windows"].clone()
+    };
+    assert_eq!(windows(["Shop", "shop"]), windows(["Shop", "Shop"]));
+    assert_ne!(windows(["Shop", "bank"]), windows(["Shop", "Shop"]));
+}
+
+#[test]
+fn a_step_that_was_ticked_soaks_from_its_day() {
+    let cluster = |name, version, environment| {
+        format!(
+            "[[cluster]]\nname = '{name}'\ndistribution = 'k3s'\nversion = '{version}'\nenvironment = '{environment}'\n"
+        )
+    };
+    let clusters = cluster("dev", "v1.30.14+k3s2", "development") + &cluster("shop", "v1.29.15+k3s1", "production");
+    let first_day = |goal: &str, on: &str| {
+        let ticked = format!(
+            "[[finished]]\non = '{on}'\nsubject = 'dev'\ntext = 'Upgrade'\nkeys = ['dev/upgrade-cluster/v1.30.14+k3s2']"
+        );
+        let plan = plan_of(
+            &format!("schedule.days = 'weekdays'\n{clusters}{ticked}"),
+            &format!("- --as-of 2026-08-17 --to-kubernetes {goal}"),
+        );
+        plan.0["schedule"]["windows"][0]["date"].as_str().unwrap().to_owned()
+    };
+    // For 1.30, production waits for the same change. For 1.31, development waits for its own last step too.
+    for goal in ["1.30", "1.31"] {
+        assert_eq!(
+            ["2026-08-03", "2026-08-13", "2026-08-15"].map(|on| first_day(goal, on)),
+            ["2026-08-17", "2026-08-20", "2026-08-24"]
+        );
+    }
+}

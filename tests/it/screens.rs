@@ -4,16 +4,19 @@ use crate::support::undated;
 use crate::user::User;
 
 /// Each a name, an example to open, and the keys that lead there.
-const SCENES: &[(&str, &str, &str)] = &[
-    ("matrices_welcome", "", ""),
+pub const SCENES: &[(&str, &str, &str)] = &[
+    ("welcome", "", ""),
+    ("matrices", "", "b"),
     ("matrices_patches", "rke1-windows", "1 "),
     ("matrices_overlap", "rke1-windows", "1moverlap-windows<Enter><Up><Right><Right><Right>"),
     ("matrices_windows_dates", "rke1-windows", "1mserver<Enter>"),
     ("matrices_windows_images", "rke1-windows", "1mimage<Enter>"),
     ("matrices_clouds", "mixed-fleet", "1mclouds<Enter>"),
-    ("matrices_picker", "", "m"),
-    ("matrices_details", "", "<Enter>"),
-    ("matrices_filter", "", "/2.8 1.27 1.28"),
+    ("matrices_picker", "", "bm"),
+    ("matrices_details", "", "b<Enter>"),
+    ("matrices_filter", "", "b/2.8 1.27 1.28"),
+    ("supports_list", "", "srke2 1.30<Enter>"),
+    ("supports_answer", "", "srancher 2.9 rke2 1.31<Enter>"),
     ("estate", "mixed-fleet", "2<Down>"),
     ("estate_empty", "", "2"),
     ("estate_sorted", "mixed-fleet", "2S"),
@@ -22,18 +25,25 @@ const SCENES: &[(&str, &str, &str)] = &[
     ("form_cluster", "mixed-fleet", "2a<Tab>rke2<Tab>1.24"),
     ("form_cluster_faults", "mixed-fleet", "2abilling<Tab>rke2<Tab>1.3<Tab>true"),
     ("form_goal", "mixed-fleet", "g<End><Enter>2.1"),
+    ("form_schedule", "mixed-fleet", "W2026-09-05<Tab>sat, sun"),
+    ("picker_route", "rke1-windows", "r"),
     ("picker_examples", "", "o"),
     ("picker_goal", "rke1-windows", "g"),
-    ("plan", "rke1-windows", "jjjjjjj"),
+    ("plan_outline", "mixed-fleet", ""),
+    ("plan", "rke1-windows", "j<Enter>jjj"),
+    ("plan_ticked", "rke1-windows", "    "),
+    ("plan_risks", "rke1-windows", "j<Enter>jjjan"),
+    ("plan_timeline", "mixed-fleet", "W2026-09-05<Tab>sat, sun<Tab>2026-12-15..2027-01-05<Enter>wjjj"),
     ("plan_empty", "", "3"),
-    ("plan_folded", "mixed-fleet", "/store-<Enter><Down><Enter>"),
+    ("plan_folded", "mixed-fleet", "/store-<Enter><Enter>"),
     ("plan_picture", "rke1-windows", "g<Up><Up><Enter>v"),
-    ("plan_details", "rke1-windows", "jjjjjjd"),
+    ("plan_details", "rke1-windows", "j<Enter>jjjd"),
     ("plan_blocked", "", "n2.8.0<Enter><Tab>rke2<Tab>1.24<Enter>3"),
     ("plan_without_rancher", "no-rancher", ""),
     ("calendar", "mixed-fleet", "4"),
     ("calendar_empty", "", "4"),
     ("workloads_empty", "rke1-windows", "5"),
+    ("readiness_empty", "rke1-windows", "6"),
     ("prompt_export", "rke1-windows", "e"),
     ("prompt_date", "rke1-windows", "t1/2/2026<Enter>"),
     ("prompt_save", "", "o<Enter><C-s>"),
@@ -43,9 +53,21 @@ const SCENES: &[(&str, &str, &str)] = &[
     ("help", "rke1-windows", "?"),
 ];
 
-const WIDE: [&str; 5] = ["calendar", "matrices_overlap", "estate", "plan", "plan_folded"];
+/// Each screen, and each dialog that fills one.
+pub const WIDE: [&str; 10] = [
+    "welcome",
+    "matrices_overlap",
+    "estate",
+    "plan",
+    "plan_outline",
+    "plan_folded",
+    "plan_timeline",
+    "calendar",
+    "workloads_empty",
+    "readiness_empty",
+];
 
-fn scene(example: &str) -> User {
+pub fn scene(example: &str) -> User {
     if example.is_empty() { User::new(None) } else { User::example(example) }
 }
 

@@ -196,8 +196,8 @@ fn a_limit_that_no_line_meets_blocks_the_plan() {
 fn marking_a_step_done_records_the_system() {
     let nodes = "node = [{ name = 'n', os_image = 'Ubuntu 20.04.6 LTS', kernel = '5.4.0' }]";
     let (mut user, ..) = with_file(&estate("k3s v1.34.10+k3s1", nodes));
-    assert!(user.press("3").screen().contains("ubuntu-22.04"));
-    assert!(!user.press(" ").screen().contains("ubuntu-22.04"));
+    user.resize(140, 24).press("2").sees("Ubuntu 20.04").misses("Ubuntu 22.04");
+    user.press("3/nodes<Enter> 2").sees("Ubuntu 22.04").misses("Ubuntu 20.04");
 }
 
 #[test]

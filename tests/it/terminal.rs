@@ -10,7 +10,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tempfile::TempDir;
 
-use crate::support::{AS_OF, NO_DATA};
+use crate::support::{AS_OF, NO_DATA, plan_of};
 use crate::user::{ENTER_WINDOWS_SHOP, keys};
 
 /// Only a hung program takes this long.
@@ -34,6 +34,7 @@ fn bytes(key: KeyEvent) -> String {
         KeyCode::Char(letter) if key.modifiers == KeyModifiers::CONTROL => char::from(letter as u8 & 0x1f).into(),
         KeyCode::Char(character) => character.into(),
         KeyCode::Enter => "\r".into(),
+        KeyCode::Home => "\x1b[H".into(),
         KeyCode::Tab => "\t".into(),
         KeyCode::Up => "\x1b[A".into(),
         KeyCode::Down => "\x1b[B".into(),
@@ -143,6 +144,43 @@ fn from_an_empty_start_to_an_exported_plan_by_keys_alone() {
     let places = ["to 2.5.17.*", "to 2.6.14.*", "to v1.19.16-rancher1-6.*", "Provision RKE2 v1.22.10+rke2r2"]
         .map(|step| plan.find(step).unwrap());
     assert!(places.is_sorted(), "{plan}");
+}
+
+#[test]
+fn a_risk_that_is_ruled_out_and_a_step_that_is_ticked_are_kept_over_a_restart() {
+    let mut first = Terminal::start(80, 24);
+    first.awaits("Enter what you run").press(ENTER_WINDOWS_SHOP).awaits("Done 0 of 11");
+    first.press("/v1.22.10-rancher1-1<Enter>a").awaits("Does this apply to us?").awaits("? unchecked");
+    first.press("n").awaits("✓ ruled out").press("q23<Home>jj<Right>j ").awaits("Done 1 of 11");
+    first
+        .press("e<Enter>")
+        .awaits("Wrote upgrade-plan.md")
+        .press("q")
+        .awaits("Save before quitting?")
+        .press("y<Enter>");
+    assert!(first.finish().success());
+
+    let read = |name| std::fs::read_to_string(first.folder.path().join(name)).unwrap();
+    let estate: toml::Table = read("estate.toml").parse().unwrap();
+    let (risk, applies) = estate["cluster"][0]["risks"].as_table().unwrap().iter().next().unwrap();
+    assert_eq!((applies.as_bool(), estate["rancher"]["version"].as_str()), (Some(false), Some("2.5.17")));
+    let runbook = read("upgrade-plan.md");
+    assert!(
+        runbook.contains("to 2.6.14.*") && !runbook.contains("to 2.5.17.*") && !runbook.contains(&format!("`{risk}`"))
+    );
+
+    let mut command = CommandBuilder::new(PROGRAM);
+    command.args(["estate.toml", "--as-of", AS_OF]);
+    command.cwd(first.folder.path());
+    let mut second = Terminal::spawn(80, 24, command);
+    second.awaits("Done 1 of 11").awaits("✓ Rancher Upgrade Rancher from 2.5.9 to 2.5.17");
+    let unchecked = |terminal: &Terminal| {
+        let screen = terminal.emulator.screen().contents();
+        screen.split_once(" unchecked").unwrap().0.rsplit(' ').next().unwrap().parse::<usize>().unwrap()
+    };
+    let unanswered =
+        read("estate.toml").lines().filter(|line| !line.starts_with("risks")).collect::<Vec<_>>().join("\n");
+    assert_eq!(plan_of(&unanswered, "-").0["risks"]["unchecked"], unchecked(&second) + 1);
 }
 
 #[test]

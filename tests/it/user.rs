@@ -25,6 +25,7 @@ pub fn keys(script: &str) -> Vec<KeyEvent> {
         "Down" => KeyCode::Down.into(),
         "Left" => KeyCode::Left.into(),
         "Right" => KeyCode::Right.into(),
+        "Home" => KeyCode::Home.into(),
         "End" => KeyCode::End.into(),
         "Backspace" => KeyCode::Backspace.into(),
         _ => KeyEvent::new(KeyCode::Char(name.strip_prefix("C-").unwrap().parse().unwrap()), KeyModifiers::CONTROL),
@@ -66,7 +67,7 @@ impl User {
             }
         }
         while self.app.is_busy() {
-            self.app.poll();
+            self.app.poll().into_iter().for_each(|effect| self.app.perform(effect, &mut self.written));
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
         self

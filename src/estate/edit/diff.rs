@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
-use super::{clusters, comments, spelling, update};
+use super::{clusters, comments, spelling, tables, update};
 use crate::estate::fields::values;
 use crate::estate::{Addon, Cluster, Estate, Intent, Key, Node, Rancher, RawFields};
 
-/// Shared clusters and nodes must be in the same order in both estates, with new ones last.
+/// Shared clusters, nodes and finished steps must be in the same order in both estates, with new ones last.
 pub fn write(root: &mut Table, before: &Estate, after: &Estate) -> Option<()> {
     rancher(root, "rancher", 0, &before.rancher, &after.rancher)?;
     rancher(root, "new_rancher", 1, &before.new_rancher, &after.new_rancher)?;
@@ -23,6 +23,12 @@ pub fn write(root: &mut Table, before: &Estate, after: &Estate) -> Option<()> {
     after.clusters.iter().filter(|it| new.contains_key(&*it.name)).try_for_each(|cluster| add(root, cluster))?;
     if before.intent != after.intent {
         intent(root, before, &after.intent)?;
+    }
+    for finished in after.finished.iter().skip(before.finished.len()) {
+        let mut table = Table::new();
+        table.set_position(Some(isize::MAX));
+        update(&mut table, None, finished);
+        push(tables(root, "finished"), table)?;
     }
     Some(())
 }
@@ -40,7 +46,7 @@ pub fn intent(root: &mut Table, before: &Estate, new: &Intent) -> Option<()> {
 }
 
 /// The table called `name`. If the table is new, `order` decides where in the file it goes.
-fn section<'a>(root: &'a mut Table, name: &str, order: isize) -> Option<&'a mut dyn TableLike> {
+pub fn section<'a>(root: &'a mut Table, name: &str, order: isize) -> Option<&'a mut dyn TableLike> {
     let mut new = Table::new();
     new.set_position(Some(order));
     root.entry(&spelling(root, name)).or_insert(Item::Table(new)).as_table_like_mut()

@@ -12,7 +12,7 @@ use toml_edit::{Array, Document, DocumentMut, Item, TableLike, Value};
 pub use self::comments::{Comment, Owner};
 use super::fields::{Typed, values};
 use super::file::{find, spelling};
-use super::{Cluster, Estate, FORMAT, Goal, Intent, Key, Rancher, RawFields, RawValue, Route, Table};
+use super::{Cluster, Estate, FORMAT, Goal, Intent, Key, Pace, Rancher, RawFields, RawValue, Route, Table};
 use crate::io::InputError;
 
 const MAX_ANSWERS_ON_A_LINE: usize = 3;
@@ -22,12 +22,13 @@ pub enum Edit {
     Rancher(Option<Rancher>),
     Goal(Goal),
     Route(Route),
+    Schedule(Pace),
     Add(Cluster),
     Replace(usize, Cluster),
     Remove(usize),
     /// The estate after some steps are done, and a description of those steps.
     Progress(Box<Estate>, String),
-    /// The estate with the answers that `preflight` has settled.
+    /// The estate with other answers on risks.
     Answers(Box<Estate>),
     /// The estate after an import, and the comments on its uncertain fields.
     Import(Box<Estate>, Vec<Comment>),
@@ -60,6 +61,7 @@ impl Edit {
             Self::Answers(_) => "the recording of the answers".into(),
             Self::Import(..) => "the import".into(),
             Self::Route(_) => "the change of route".into(),
+            Self::Schedule(_) => "the change of schedule".into(),
             Self::Add(cluster) => format!("the addition of {}", cluster.name),
             Self::Replace(_, cluster) => format!("the change to {}", cluster.name),
             Self::Remove(index) => {
@@ -87,6 +89,7 @@ impl Edit {
             Self::Rancher(new) => diff::rancher(root, "rancher", 0, &estate.rancher, new)?,
             Self::Goal(goal) => diff::intent(root, estate, &Intent { goal: Some(goal.clone()), ..intent() })?,
             &Self::Route(route) => diff::intent(root, estate, &Intent { route, ..intent() })?,
+            Self::Schedule(pace) => update(diff::section(root, "schedule", isize::MAX)?, Some(&estate.pace), pace),
             Self::Add(cluster) => diff::add(root, cluster)?,
             Self::Replace(index, cluster) => {
                 let old = estate.clusters.get(*index)?;
@@ -119,9 +122,13 @@ fn with_format(text: &str) -> String {
     }
 }
 
-/// The clusters, as `[[cluster]]` tables unless they are an inline array.
 fn clusters(root: &mut toml_edit::Table) -> &mut Item {
-    let item = root.entry(&spelling(root, "cluster")).or_insert(Item::None);
+    tables(root, "cluster")
+}
+
+/// The `[[name]]` tables, unless they are an inline array.
+fn tables<'a>(root: &'a mut toml_edit::Table, name: &str) -> &'a mut Item {
+    let item = root.entry(&spelling(root, name)).or_insert(Item::None);
     if !item.is_array() && !item.is_array_of_tables() {
         *item = Item::ArrayOfTables(std::mem::take(item).into_table().into_iter().collect());
     }
@@ -212,7 +219,7 @@ fn value(key: Key, raw: &RawValue) -> Value {
         Typed::Text => raw.text.as_str().into(),
         &Typed::Flag(flag) => flag.into(),
         &Typed::Number(number) => i64::from(number).into(),
-        Typed::List(keys) if key == Key::DONE => one_on_each_line(keys).into(),
+        Typed::List(keys) if key == Key::DONE || key == Key::KEYS && keys.len() > 1 => one_on_each_line(keys).into(),
         Typed::List(items) => items.iter().collect(),
         Typed::Pairs(pairs) => pairs.iter().map(|(name, value)| (name, value)).collect(),
         Typed::Answers(answers) => answers.iter().map(|(id, &applies)| (id, applies)).collect(),

@@ -111,6 +111,7 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
             Edit::Rancher(rancher),
             Edit::Goal(Goal::LeaveRke1),
             Edit::Route(Route::NewRancher),
+            Edit::Schedule(Pace { soak: Some(3), ..Pace::default() }),
             Edit::Add(other.clone()),
         ];
         for edit in edits
@@ -122,6 +123,7 @@ fn every_edit_of_every_layout_changes_the_estate_by_that_edit_alone() {
                 Edit::Rancher(rancher) => expected.rancher = rancher,
                 Edit::Goal(goal) => expected.intent.goal = Some(goal),
                 Edit::Route(route) => expected.intent.route = route,
+                Edit::Schedule(pace) => expected.pace = pace,
                 Edit::Add(cluster) => expected.clusters.push(cluster),
                 Edit::Replace(index, cluster) => expected.clusters[index] = cluster,
                 Edit::Remove(index) => drop(expected.clusters.remove(index)),

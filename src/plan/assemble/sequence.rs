@@ -16,27 +16,27 @@ pub fn arrange(
     mut estate: EstateState,
     mut drafts: Vec<DraftStep>,
     done: &HashSet<StepKey>,
-    lists_risks: bool,
+    is_shown: bool,
 ) -> Vec<Step> {
     let installs = |draft: &DraftStep| draft.operation.change.action() == Action::InstallRancher;
     let has_two = estate.ranchers.new.rancher.is_some() || drafts.iter().any(installs);
-    let mut sequence = Sequence { steps: Vec::with_capacity(drafts.len() * 5 / 4), ..Sequence::default() };
+    let mut sequence = Sequence { steps: Vec::with_capacity(drafts.len() * 3 / 2), is_shown, ..Sequence::default() };
     let mut gates = Gates::default();
     for task in follow_ups::find(&estate, done).open {
         sequence.push_task(&estate, task);
     }
     drafts.retain(|it| it.operation.task_key().is_none_or(|key| !done.contains(&key)));
-    let mut done = done.clone();
+    let mut taken = HashSet::default();
     for draft in drafts {
         let following = estate.replay(&draft.operation.clone(), |before| {
             let context = GateContext::of(before, &draft.operation);
-            let Due { mut tasks, listed, .. } = gates.due(before, &draft.operation, context.as_ref(), &done);
-            let risks =
-                context.filter(|_| lists_risks).map(|context| gates.risks(&context, &listed)).unwrap_or_default();
+            let Due { mut tasks, listed, .. } = gates.due(before, &draft.operation, context.as_ref(), done);
+            let risks = context.filter(|_| is_shown).map(|context| gates.risks(&context, &listed)).unwrap_or_default();
             for task in tasks.extract_if(.., |task| !task.follows()) {
                 // A path can leave the releases of a change and enter them again.
-                done.extend(task.gate.is_some_and(|gate| !gate.affects.is_empty()).then(|| task.key()));
-                sequence.push_task(before, task);
+                if task.gate.is_none_or(|gate| gate.affects.is_empty()) || taken.insert(task.key()) {
+                    sequence.push_task(before, task);
+                }
             }
             let step = sequence.described(before, Step { risks, ..Step::of_change(before, draft) });
             sequence.steps.push(step);
@@ -52,6 +52,8 @@ pub fn arrange(
 #[derive(Default)]
 struct Sequence {
     steps: Vec<Step>,
+    /// The steps of a plan that is only compared need no names.
+    is_shown: bool,
     /// By the key of the step that will stand for them: its place among the steps, and the tasks that mirror something.
     mirrors: IndexMap<StepKey, (usize, Vec<Step>)>,
     /// The APIs that are lost between two minors, shared by every such step.
@@ -75,6 +77,9 @@ impl Sequence {
 
     fn described(&mut self, estate: &EstateState, mut step: Step) -> Step {
         let cluster = estate.subject(&step.operation);
+        if self.is_shown {
+            step.name(&estate.key_of(&step.operation));
+        }
         if let Some((before, after)) = cluster.zip(estate.subject_after(&step.operation))
             && let (from, to) = (before.state.serving_minor(), after.state.serving_minor())
             && !before.state.is_harvester()

@@ -4,6 +4,8 @@ pub mod follow_ups;
 mod risks;
 mod tasks;
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 
 pub use self::tasks::Due;
@@ -44,20 +46,38 @@ impl Outline {
     }
 }
 
+type Found<'a> = Rc<[(&'a Gate, Truth)]>;
+
 /// Finds the gates of one change after another, and goes through the catalog only once for each outline.
 #[derive(Default)]
 pub struct Gates<'a> {
     admitted: HashMap<Outline, Vec<&'a Gate>>,
+    /// What was found for bare clusters under the Rancher that runs now, by their state and their change.
+    found: HashMap<(ClusterState, ClusterChange), Found<'a>>,
+    found_under: Option<Version>,
     worded: risks::Worded<'a>,
 }
 
 impl<'a> Gates<'a> {
     /// The gates that apply, or may apply.
     pub fn of(&mut self, context: &GateContext<'_, 'a>) -> impl Iterator<Item = (&'a Gate, Truth)> {
-        self.admitted(context)
-            .iter()
-            .map(|&gate| (gate, context.applies(gate)))
-            .filter(|&(_, applies)| applies != Truth::No)
+        let under = &context.rules().stated_rancher;
+        if self.found_under != *under {
+            (self.found, self.found_under) = (HashMap::default(), under.clone());
+        }
+        let key = match (context.cluster.filter(|it| it.is_bare()), &context.operation.change) {
+            (Some(cluster), Change::Cluster(change)) if cluster.state.side == context.operation.side => {
+                Some((cluster.state.clone(), change.clone()))
+            }
+            _ => None,
+        };
+        let found = key.as_ref().and_then(|key| self.found.get(key)).cloned().unwrap_or_else(|| {
+            let all = self.admitted(context).iter().map(|&gate| (gate, context.applies(gate)));
+            let found: Found = all.filter(|&(_, applies)| applies != Truth::No).collect();
+            self.found.extend(key.map(|key| (key, Rc::clone(&found))));
+            found
+        });
+        (0..found.len()).map(move |place| found[place])
     }
 
     /// The bugs that another patch of the same line would meet, and that may apply. A plan may have gone round them.

@@ -5,6 +5,7 @@ pub mod deadlines;
 mod durations;
 mod placing;
 pub mod soak;
+mod ticked;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ use serde::Serialize;
 use self::placing::Placed;
 use super::{Plan, Step};
 use crate::action::Action;
+use crate::catalog::Catalog;
 use crate::estate::Pace;
 use crate::io::InputError;
 
@@ -77,10 +79,10 @@ impl Schedule {
 }
 
 /// Returns the ids of the steps in production whose change no earlier environment takes first.
-pub fn lay_out(plan: &mut Plan) -> Result<Vec<usize>, InputError> {
+pub fn lay_out(catalog: &Catalog, plan: &mut Plan) -> Result<Vec<usize>, InputError> {
     let mut schedule = Schedule::assumed(&plan.start.pace);
     durations::estimate(plan, &schedule);
-    let (mut placed, unsoaked) = placing::place(plan, &schedule)?;
+    let (mut placed, unsoaked) = placing::place(catalog, plan, &schedule)?;
     placed.sort_by(|a, b| (a.day, &a.team).cmp(&(b.day, &b.team)));
     for (number, work) in (1..).zip(placed.chunk_by(|a, b| (a.day, &a.team) == (b.day, &b.team))) {
         for Placed { ids, wave, is_held, .. } in work {

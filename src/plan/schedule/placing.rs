@@ -7,7 +7,9 @@ use itertools::Itertools;
 use super::Schedule;
 use super::calendar::Calendar;
 use super::soak::Soaks;
+use super::ticked::Ticked;
 use crate::action::Action;
+use crate::catalog::Catalog;
 use crate::estate::{Cluster, Environment, Share, UpgradeWith};
 use crate::io::InputError;
 use crate::plan::{Fold, Plan, Step};
@@ -54,6 +56,7 @@ struct Placer<'p> {
     wave_soak: Days,
     calendar: Calendar<'p>,
     soaks: Soaks<'p>,
+    ticked: Ticked<'p>,
     taken: Vec<Taken<'p>>,
     /// Each cluster's last disruptive step.
     last_changes: HashMap<&'p str, (Action, NaiveDate)>,
@@ -62,14 +65,16 @@ struct Placer<'p> {
 }
 
 /// Also returns the steps in production whose change no earlier environment takes first.
-pub fn place(plan: &Plan, schedule: &Schedule) -> Result<(Vec<Placed>, Vec<usize>), InputError> {
+pub fn place(catalog: &Catalog, plan: &Plan, schedule: &Schedule) -> Result<(Vec<Placed>, Vec<usize>), InputError> {
     let pace = &plan.start.pace;
     let [soak, wave_soak] =
         [schedule.soak_days, pace.wave_soak.unwrap_or(WAVE_SOAK_DAYS)].map(|it| Days::new(it.into()));
+    let clusters = plan.clusters_by_name();
     let mut placer = Placer {
         plan,
+        ticked: Ticked::of(catalog, plan, &clusters, soak),
         running: plan.start.clusters.iter().filter_map(|it| Some((kind(it), it.version.as_ref()?))).counts(),
-        clusters: plan.clusters_by_name(),
+        clusters,
         ranchers_team: plan.start.clusters.iter().find(|it| it.local).and_then(|it| it.team.as_deref()),
         // What is left of a schedule that has begun starts now.
         start: pace.start.map_or(plan.as_of, |start| start.max(plan.as_of)),
@@ -157,7 +162,8 @@ impl<'p> Placer<'p> {
         let (is_final, waits) = (own.iter().any(|step| step.irreversible), own.iter().any(needs_soak));
 
         let before = ways.iter().flat_map(|way| &way[0].after).map(|&id| self.taken[id - 1]);
-        let soaked = before.clone().map(|it| it.soaked).fold(self.start, NaiveDate::max);
+        let ticked = all().filter_map(|step| self.ticked.soaked_for(step, self.cluster(step)));
+        let soaked = before.clone().map(|it| it.soaked).chain(ticked).fold(self.start, NaiveDate::max);
         // Windows of one day run side by side, and what cannot be undone never shares one with the check that it rests on.
         let ordered = before.map(|it| it.day + Days::new((is_final || it.team != team).into()));
         let staged =

@@ -33,6 +33,11 @@ impl<'a> PlannedCluster<'a> {
         &self.spec.name
     }
 
+    /// Whether it lists no node and no add-on, so that its state says all that gates can ask.
+    pub fn is_bare(&self) -> bool {
+        self.spec.nodes.is_empty() && self.spec.addons.is_empty()
+    }
+
     pub fn is_local(&self) -> bool {
         self.state.role == Role::Local
     }

@@ -1,5 +1,7 @@
 //! The page for whoever approves the change. Identical items are merged, so that it stays a page.
 
+use std::sync::Arc;
+
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
@@ -123,7 +125,12 @@ pub fn of(all: &Instructions, remarks: &Remarks, links: &Links, part: Option<&Pa
     }
 }
 
-fn changes(all: Vec<Progression>, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Row> {
+fn changes(mut all: Vec<Progression>, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Row> {
+    all.sort_by_key(|it| match it.subject {
+        Subject::Rancher(_) | Subject::Cluster(_) => None,
+        Subject::Systems(_) => Some(""),
+        Subject::Addon(_, name) => Some(name),
+    });
     let keyed = all.into_iter().filter_map(|Progression { subject, from, to }| {
         let (what, cluster) = match subject {
             Subject::Rancher(Side::New) => ("The new Rancher".into(), None),
@@ -194,7 +201,14 @@ fn risks(shown: &[&Step]) -> Vec<(String, Vec<usize>)> {
     let all = shown.iter().flat_map(|step| step.risks.iter().map(|risk| (risk, step.id)));
     let main = all.filter(|(risk, _)| risk.applies == Applies::Yes || risk.stands_out());
     let sorted = main.sorted_by_key(|(risk, _)| (risk.applies, risk.harm));
-    grouped(sorted.map(|(risk, id)| (format!("This {}: {}", outline::risk_label(risk), risk.text), id)))
+    let like = grouped(sorted.map(|(risk, id)| ((risk.applies, risk.harm, &risk.text), (risk, id))));
+    let point = |(_, all): (_, Vec<(&Arc<Risk>, usize)>)| {
+        (
+            format!("This {}: {}", outline::risk_label(all[0].0), all[0].0.text),
+            all.iter().map(|it| it.1).dedup().collect(),
+        )
+    };
+    like.into_iter().map(point).collect()
 }
 
 fn final_steps(all: &Instructions, shown: &[&Step]) -> Vec<(String, Vec<usize>)> {

@@ -59,6 +59,7 @@ fn definitions() -> Map<String, Value> {
         Import::json_schema,
         Status::json_schema,
         Common::json_schema,
+        crate::supports::Supports::json_schema,
         Scan::json_schema,
         Data::json_schema,
         MatrixJson::json_schema,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::estate::{Estate, Field, Shape, Table};
 
-pub const KINDS: [&str; 13] = [
+pub const KINDS: [&str; 14] = [
     "estate",
     "plan",
     "next",
@@ -17,6 +17,7 @@ pub const KINDS: [&str; 13] = [
     "import",
     "status",
     "common",
+    "supports",
     "scan",
     "data",
     "matrix",

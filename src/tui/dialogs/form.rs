@@ -2,10 +2,11 @@
 
 use crossterm::event::Event;
 use ratatui::Frame;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::{Line, Span};
 
-use crate::estate::{FieldError, Key, RawFields, UNKNOWN};
+use super::cost::Cost;
+use crate::estate::{Edit, FieldError, Key, RawFields, UNKNOWN};
 use crate::finding::Finding;
 use crate::tui::keys::{BACK_TAB, Binding, DOWN, ENTER, ESC, Motion, RIGHT, TAB, UP, bind};
 use crate::tui::session::Session;
@@ -43,6 +44,11 @@ pub trait Subject {
         None
     }
 
+    /// The change whose cost is shown below the fields.
+    fn costed(&self, _value: Self::Value) -> Option<Edit> {
+        None
+    }
+
     fn submit(&self, value: Self::Value, cx: &mut Context);
 }
 
@@ -60,18 +66,27 @@ pub struct Form<S> {
     focus: usize,
     /// Until then a field that is missing, or half typed, is not held against the user.
     was_submitted: bool,
+    cost: Cost,
     rows: Vec<Row>,
+    /// How many rows are out of sight, above and below.
+    hidden: [usize; 2],
     area: Rect,
+}
+
+fn is_required(key: Key) -> bool {
+    matches!(key, Key::NAME | Key::DISTRIBUTION | Key::VERSION)
 }
 
 impl<S: Subject> Form<S> {
     pub fn new(title: &'static str, subject: S, start: RawFields) -> Self {
         let fields = S::FIELDS.iter().map(|&(key, ..)| Field::offering(start.get(key).unwrap_or_default())).collect();
-        Self { title, subject, start, fields, focus: 0, was_submitted: false, rows: Vec::new(), area: Rect::ZERO }
+        let (focus, was_submitted, cost, rows, hidden, area) = Default::default();
+        Self { title, subject, start, fields, focus, was_submitted, cost, rows, hidden, area }
     }
 
     fn raw(&self) -> RawFields {
         let fields = S::FIELDS.iter().zip(&self.fields);
+        let fields = fields.filter(|&(&(key, ..), field)| self.start.get(key) != Some(field.text()));
         fields.fold(self.start.clone(), |raw, (&(key, ..), field)| raw.with(key, Some(field.text())))
     }
 
@@ -86,8 +101,7 @@ impl<S: Subject> Form<S> {
             if errors.iter().any(|known| known.key == error.key || raw == RawFields::default()) {
                 break;
             }
-            let is_required = matches!(error.key, Key::NAME | Key::DISTRIBUTION | Key::VERSION);
-            raw.set(error.key, if is_required { UNKNOWN } else { "" });
+            raw.set(error.key, if is_required(error.key) { UNKNOWN } else { "" });
             errors.push(error);
         }
         errors
@@ -149,9 +163,10 @@ impl<S: Subject> Keyed for Form<S> {
                         self.subject.submit(value, cx);
                     }
                     Err(error) => {
-                        // Enter on the way to an empty field only moves on to it.
+                        // Enter on the way to a needed field only moves on to it.
                         let wrong = S::FIELDS.iter().position(|&(key, ..)| key == error.key).unwrap_or(self.focus);
-                        self.was_submitted = wrong <= self.focus;
+                        self.was_submitted =
+                            wrong <= self.focus || !is_required(error.key) || !self.fields[wrong].text().is_empty();
                         self.focus = wrong;
                     }
                 }
@@ -173,15 +188,24 @@ impl<S: Subject> View for Form<S> {
             rows.push(Row::Field(index));
             rows.extend(self.remarks(index, &errors, width, session).into_iter().map(Row::Remark));
         }
+        let value = self.subject.read(&self.raw(), session).ok();
+        self.cost.edit = value.and_then(|value| self.subject.costed(value));
+        if self.cost.renew(session.revision()).edit.is_some() {
+            let lines = widgets::led(Span::styled("→ ", theme::ACCENT), self.cost.text(), theme::STRONG, width);
+            rows.extend([Line::default()].into_iter().chain(lines).map(Row::Remark));
+        }
 
         self.area = widgets::centred(area, MAX_WIDTH, rows.len().max(self.fields.len() + SPARE));
         let height = usize::from(widgets::inside(self.area).height);
-        rows.drain(..(focus + SPARE + 2).min(rows.len()).saturating_sub(height).min(focus));
+        let above = rows.drain(..(focus + SPARE + 2).min(rows.len()).saturating_sub(height).min(focus)).count();
+        self.hidden = [above, rows.len().saturating_sub(height)];
         self.rows = rows;
     }
 
     fn draw(&self, frame: &mut Frame, _: &Context) {
         widgets::draw_dialog(frame, self.area, self.title);
+        let hidden = Line::from(widgets::hidden([("↑", self.hidden[0]), ("↓", self.hidden[1])])).right_aligned();
+        frame.render_widget(hidden, widgets::bottom(self.area, 1).inner(Margin::new(1, 0)));
         for (row, area) in self.rows.iter().zip(widgets::inside(self.area).rows()) {
             let value = widgets::indented(area, LABEL);
             match *row {
@@ -200,6 +224,10 @@ impl<S: Subject> View for Form<S> {
         }
     }
 
+    fn is_busy(&self) -> bool {
+        self.cost.is_stale()
+    }
+
     fn step(&mut self, motion: Motion, cx: &mut Context) {
         match motion {
             Motion::Up => self.act(Action::Previous, cx),
@@ -216,8 +244,8 @@ impl<S: Subject> View for Form<S> {
     }
 
     fn type_in(&mut self, event: &Event, _: &mut Context) -> bool {
-        // Typing adds to a list of add-ons, which would be costly to type again.
-        if matches!(S::FIELDS[self.focus].0, Key::ADDONS | Key::TO_ADDON) {
+        // Typing adds to a list, which would be costly to type again.
+        if matches!(S::FIELDS[self.focus].0, Key::ADDONS | Key::TO_ADDON | Key::FREEZES) {
             self.fields[self.focus].keep();
         }
         self.fields[self.focus].type_in(event);

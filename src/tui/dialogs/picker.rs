@@ -7,6 +7,7 @@ use ratatui::layout::{Margin, Position, Rect};
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::cost::Cost;
 use crate::text::{has_words, pad};
 use crate::tui::keys::{Binding, ENTER, ESC, Motion, bind};
 use crate::tui::theme;
@@ -24,10 +25,26 @@ const SHORT: usize = 9;
 
 type Chosen = dyn Fn(usize, &mut Context);
 
+#[derive(Clone, Default)]
+pub struct Item {
+    /// The heading of a run of items.
+    pub group: &'static str,
+    pub name: String,
+    pub remark: String,
+    /// A word that finds it too.
+    pub alias: String,
+}
+
+impl Item {
+    pub fn new(name: impl ToString, remark: impl ToString) -> Self {
+        Self { name: name.to_string(), remark: remark.to_string(), ..Self::default() }
+    }
+}
+
 pub struct Picker {
     title: &'static str,
-    /// Each a name and a remark.
-    items: Vec<(String, String)>,
+    items: Vec<Item>,
+    costs: Vec<Cost>,
     /// What was typed, and the items that hold it.
     search: Field,
     matching: Vec<usize>,
@@ -37,13 +54,24 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn new(title: &'static str, items: Vec<(String, String)>, selected: usize, chosen: Box<Chosen>) -> Self {
-        let cursor = Cursor::at(selected);
-        Self { title, items, search: Field::default(), matching: Vec::new(), chosen, cursor, area: Rect::ZERO }
+    pub fn new(title: &'static str, items: Vec<Item>, selected: usize, chosen: Box<Chosen>) -> Self {
+        let (search, matching, costs) = Default::default();
+        Self { title, items, costs, search, matching, chosen, cursor: Cursor::at(selected), area: Rect::ZERO }
     }
 
-    fn name_width(&self) -> usize {
-        self.items.iter().map(|(name, _)| name.width() + 2).max().unwrap_or_default()
+    /// Has the first items say what they would come to, in place of their remarks.
+    pub fn with_costs(self, costs: Vec<Cost>) -> Self {
+        Self { costs, ..self }
+    }
+
+    fn remark(&self, item: usize) -> &str {
+        self.costs.get(item).map_or(&self.items[item].remark, Cost::text)
+    }
+
+    /// Those of the groups and the names, each with its gap.
+    fn widths(&self) -> [usize; 2] {
+        let widest = |text: fn(&Item) -> &str| self.items.iter().map(|it| text(it).width()).max().unwrap_or_default();
+        [widest(|it| it.group), widest(|it| &it.name)].map(|width| if width > 0 { width + 2 } else { 0 })
     }
 }
 
@@ -61,10 +89,14 @@ impl Keyed for Picker {
 }
 
 impl View for Picker {
-    fn arrange(&mut self, area: Rect, _: &Context) {
-        let width = self.name_width() + self.items.iter().map(|(_, remark)| remark.width()).max().unwrap_or_default();
-        self.area = widgets::centred(area, widgets::cells(width), self.items.len());
-        let is_match = |(name, remark): &(String, String)| has_words(&format!("{name} {remark}"), self.search.text());
+    fn arrange(&mut self, area: Rect, cx: &Context) {
+        // One after the other, since each plan of a large estate takes much memory.
+        self.costs.iter_mut().any(|cost| cost.renew(cx.session.revision()).is_stale());
+        let remarks =
+            (0..self.items.len()).map(|item| self.remark(item).width()).chain(self.costs.first().map(|_| Cost::WIDTH));
+        let width = self.widths().iter().sum::<usize>() + remarks.max().unwrap_or_default();
+        self.area = widgets::centred(area, widgets::cells(width.max(self.title.len())), self.items.len());
+        let is_match = |it: &Item| has_words(&format!("{} {} {}", it.name, it.remark, it.alias), self.search.text());
         self.matching = self.items.iter().positions(is_match).collect();
         self.cursor.arrange(self.matching.len(), widgets::inside(self.area));
     }
@@ -77,11 +109,18 @@ impl View for Picker {
         };
         widgets::draw_dialog(frame, self.area, &title);
         frame.render_widget(self.cursor.position(), widgets::bottom(self.area, 1).inner(Margin::new(1, 0)));
-        let name_width = self.name_width();
+        let [group_width, name_width] = self.widths();
         self.cursor.draw(frame, &|index| {
-            let (name, remark) = &self.items[self.matching[index]];
-            Span::raw(pad(name, name_width)) + Span::styled(remark, theme::FAINT)
+            let item = |index: usize| &self.items[self.matching[index]];
+            let starts_group = index == self.cursor.shown().start || item(index - 1).group != item(index).group;
+            let group =
+                Span::styled(pad(if starts_group { item(index).group } else { "" }, group_width), theme::ACCENT);
+            group + Span::raw(pad(&item(index).name, name_width)) + Span::raw(self.remark(self.matching[index]))
         });
+    }
+
+    fn is_busy(&self) -> bool {
+        self.costs.iter().any(Cost::is_stale)
     }
 
     fn step(&mut self, motion: Motion, _: &mut Context) {

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::Reader;
 use super::prompt::Prompt;
-use crate::date;
 use crate::estate::{Estate, valid_name};
 use crate::io::InputError;
-use crate::report::{self, Detail, Layout, PlanFormat};
 use crate::tui::effect::Effect;
 use crate::tui::session::Session;
 use crate::tui::view::Context;
-use strum::VariantNames;
+use crate::tui::{theme, widgets};
+use crate::{date, report, supports};
 
 /// No shell stands between the field and the file, so `~/` is ours to expand.
 fn path(text: &str) -> Result<PathBuf, InputError> {
@@ -21,20 +21,27 @@ fn path(text: &str) -> Result<PathBuf, InputError> {
 }
 
 pub fn export() -> Prompt {
-    let names = ["upgrade-plan.md", "upgrade-plan.json"].map(String::from).into();
-    Prompt::new("Export the plan", "A Markdown runbook, or else .json, .txt, .csv or .ics.", names, |text, cx| {
-        let path = path(text)?;
-        let format = report::format_named_by(&path, PlanFormat::VARIANTS)?.and_then(|word| word.parse().ok());
-        cx.session.finish();
-        let plan = cx.session.plan().map_err(|error| InputError::new(error.to_string()))?;
-        let contents = report::plan(
-            cx.session.catalog,
-            plan,
-            format.unwrap_or(PlanFormat::Markdown),
-            Layout::default(),
-            Detail::Verbose,
-        )?;
-        cx.run(Effect::Export { path, contents, may_replace: false });
+    let names = ["upgrade-plan.md", "upgrade-plan/", "upgrade-plan.json"].map(String::from).into();
+    let help = "A Markdown runbook, a folder with a file for each window, or else .json, .txt, .csv or .ics.";
+    Prompt::new("Export the plan", help, names, |text, cx| {
+        path(text).map(|path| cx.run(Effect::Export { path, may_replace: false }))
+    })
+}
+
+/// The answer stands over the cell that shows it.
+pub fn supports() -> Prompt {
+    let help = "One thing for what goes with it, or more for yes or no: rke2 1.30, or rancher 2.9 ubuntu 24.04.";
+    Prompt::new("What supports what?", help, Vec::new(), |text, cx| {
+        let result = supports::supports(cx.session.catalog, text, cx.session.as_of())?;
+        result.matches.iter().find_map(|it| it.place.clone()).into_iter().for_each(|place| cx.go_to(place));
+        let (heading, statements) = (report::supports::heading(&result), report::supports::statements(&result));
+        let texts = Vec::from_iter(statements.into_iter().map(|(text, _)| text).chain(result.notes.clone()));
+        match result.answer {
+            Some(answer) => cx.say(format!("{answer}. {}", texts.join(" "))),
+            None => cx.open(Reader::new(heading, move |width, _| {
+                texts.iter().flat_map(|text| widgets::led("• ".into(), text, theme::PLAIN, width)).collect()
+            })),
+        }
         Ok(())
     })
 }
@@ -80,7 +87,7 @@ pub fn contexts() -> Prompt {
 }
 
 pub fn cluster_name(estate: &Estate, likeliest: Option<usize>, then: impl Fn(&str, &mut Context) + 'static) -> Prompt {
-    let free = (1..).map(|number| format!("cluster-{number}")).find(|name| estate.cluster_named(name).is_err());
+    let free = estate.first_free_name((1..).map(|number| format!("cluster-{number}")));
     let mut names: Vec<String> = estate.clusters.iter().map(|cluster| cluster.name.clone()).chain(free).collect();
     names.rotate_left(likeliest.unwrap_or(estate.clusters.len()));
     let help = "A new name adds a cluster. One of the estate's brings that up to date.";

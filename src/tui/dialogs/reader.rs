@@ -34,13 +34,20 @@ impl Reader {
     /// Each section goes into the shortest of as many columns as fit.
     pub fn help(sections: &[(&str, Vec<Label>)]) -> Self {
         const KEYS: usize = 10;
-        const COLUMN: usize = 38;
+        const HELP: usize = 26;
+        const COLUMN: usize = KEYS + HELP + 2;
         let binding = |label: &Label| {
-            Span::styled(pad(&join(label.keys, " "), KEYS), theme::ACCENT) + Span::raw(pad(label.help, COLUMN - KEYS))
+            let keys = Span::styled(pad(&join(label.keys, " "), KEYS), theme::ACCENT);
+            let lines = widgets::led(keys, label.help, theme::PLAIN, widgets::cells(KEYS + HELP)).into_iter();
+            lines.map(|line| line.clone() + Span::raw(pad("", COLUMN.saturating_sub(line.width()))))
         };
         let section = |(name, labels): &(&str, Vec<Label>)| -> Lines {
             let heading = Span::styled(pad(name, COLUMN), theme::STRONG);
-            [heading.into()].into_iter().chain(labels.iter().map(binding)).chain([pad("", COLUMN).into()]).collect()
+            [heading.into()]
+                .into_iter()
+                .chain(labels.iter().flat_map(binding))
+                .chain([pad("", COLUMN).into()])
+                .collect()
         };
         let sections: Vec<Lines> = sections.iter().map(section).collect();
         Self::new("Keys", move |width, _| {

@@ -5,11 +5,15 @@ mod estate;
 mod matrices;
 mod plan;
 mod readiness;
+mod welcome;
 mod workloads;
 
-use strum::IntoEnumIterator;
+use strum::{IntoEnumIterator, VariantNames};
 
 use super::view::{Tab, View};
+
+/// The place of the first screen, which has no tab.
+pub const WELCOME: usize = Tab::VARIANTS.len();
 
 pub fn all() -> Vec<Box<dyn View>> {
     let view = |tab| -> Box<dyn View> {
@@ -22,5 +26,5 @@ pub fn all() -> Vec<Box<dyn View>> {
             Tab::Workloads => Box::<workloads::Workloads>::default(),
         }
     };
-    Tab::iter().map(view).collect()
+    Tab::iter().map(view).chain([Box::<welcome::Welcome>::default() as _]).collect()
 }

@@ -13,7 +13,7 @@ use crate::tui::effect::Effect;
 use crate::tui::keys::Press::Char;
 use crate::tui::keys::{Binding, ENTER, Motion, bind};
 use crate::tui::theme;
-use crate::tui::view::{Context, Keyed, Stamp, View};
+use crate::tui::view::{Context, Keyed, View, passes};
 use crate::tui::widgets::{self, Cursor, Lines};
 
 const MAX_NAMES: usize = 4;
@@ -30,7 +30,8 @@ struct Row {
 #[derive(Default)]
 pub struct Checks {
     rows: Vec<Row>,
-    stamp: Stamp,
+    /// The revision of the answers and the filter that the rows are of.
+    listed: (u64, String),
     cursor: Cursor,
     details: Lines,
     list_area: Rect,
@@ -62,9 +63,9 @@ impl Checks {
             let details = vec![line(usize::MAX), tally(preflight)];
             self.rows.push(Row { lead: theme::readiness(it.state), text: line(MAX_NAMES), details });
         }
-        self.rows.retain(|row| cx.passes_filter(|| row.details[0].clone()));
+        self.rows.retain(|row| passes(&cx.filter, || row.details[0].clone()));
         for (section, mut entries) in sections(preflight) {
-            entries.retain(|entry| cx.passes_filter(|| entry.line(usize::MAX)));
+            entries.retain(|entry| passes(&cx.filter, || entry.line(usize::MAX)));
             let heading = Span::styled(section.to_string(), theme::ACCENT);
             self.rows.extend(entries.first().map(|_| Row { lead: heading, text: String::new(), details: Vec::new() }));
             self.rows.extend(entries.iter().map(|entry| Row {
@@ -90,7 +91,7 @@ impl Keyed for Checks {
             (Action::Record, Some(update), _) if cx.asking.is_none() => {
                 let mut estate = cx.session.estate().clone();
                 let changed = count(update.results.record(&mut estate), "new answer");
-                cx.edit(&Edit::Answers(estate.into()), format!("Recorded {changed}. u undoes it, and Ctrl-S saves."));
+                cx.edit(Edit::Answers(estate.into()), format!("Recorded {changed}. u undoes it, and Ctrl-S saves."));
             }
             (Action::Open, _, Some(row)) => {
                 let details = row.details.clone();
@@ -103,14 +104,16 @@ impl Keyed for Checks {
 
 impl View for Checks {
     fn arrange(&mut self, area: Rect, cx: &Context) {
-        if self.stamp.renew(cx) {
+        if (self.listed.0, &self.listed.1) != (cx.readiness_revision, &cx.filter) {
+            self.listed = (cx.readiness_revision, cx.filter.clone());
             self.list(cx);
         }
-        [self.list_area, self.details_area] = Layout::vertical([Fill(3), Fill(2)]).areas(area);
+        [self.list_area, self.details_area] =
+            Layout::vertical([Fill(if self.rows.is_empty() { 0 } else { 3 }), Fill(2)]).areas(area);
         let inside = widgets::inside(self.list_area);
         self.cursor.arrange(self.rows.len(), inside);
         let advice = [cx.readiness.as_ref().map_or(INVITATION.into(), |it| tally(&it.results))];
-        self.details = paragraphs(self.selected().map_or(&advice, |row| &row.details), inside.width);
+        self.details = paragraphs(self.selected().map_or(&advice, |row| &row.details), widgets::inside(area).width);
     }
 
     fn draw(&self, frame: &mut Frame, cx: &Context) {
@@ -125,7 +128,13 @@ impl View for Checks {
             let Row { lead, text, .. } = &self.rows[index];
             Line::from(vec![lead.clone(), widgets::fit(&printable(text), width.saturating_sub(lead.width())).into()])
         });
-        widgets::draw_text(frame, self.details_area, "Details", &self.details, "d");
+        widgets::draw_text(
+            frame,
+            self.details_area,
+            if self.rows.is_empty() { "Readiness" } else { "Details" },
+            &self.details,
+            "d",
+        );
     }
 
     fn step(&mut self, motion: Motion, _: &mut Context) {

@@ -8,11 +8,13 @@ use ratatui::text::{Line, Span};
 use crate::finding::{Finding, Rule};
 use crate::report::outline;
 use crate::text::count;
+use crate::tui::background::Derived;
 use crate::tui::dialogs::Reader;
 use crate::tui::keys::Press::Char;
 use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::tui::revision::Revision;
 use crate::tui::theme;
-use crate::tui::view::{Context, Keyed, Stamp, View};
+use crate::tui::view::{Context, Keyed, View, passes};
 use crate::tui::widgets::{self, Cursor, Lines};
 
 enum Row {
@@ -22,8 +24,8 @@ enum Row {
 
 #[derive(Default)]
 pub struct Workloads {
-    rows: Vec<Row>,
-    stamp: Stamp,
+    /// By the filter.
+    rows: Derived<String, Vec<Row>>,
     cursor: Cursor,
     details: Lines,
     list_area: Rect,
@@ -31,24 +33,28 @@ pub struct Workloads {
 }
 
 impl Workloads {
-    fn selected(&self) -> Option<&Finding> {
-        let mut rest = self.rows.iter().skip(self.cursor.index);
-        rest.find_map(|row| if let Row::Finding(it) = row { Some(&**it) } else { None })
+    fn rows(&self) -> &[Row] {
+        self.rows.get().map_or(&[], |rows| rows)
     }
 
-    fn list(&mut self, cx: &Context) {
-        self.rows.clear();
-        let Ok(plan) = cx.session.plan() else { return };
-        let is_shown = |it: &&Finding| (it.site.is_some() || it.is(Rule::Unread)) && cx.passes_filter(|| summary(it));
-        let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
-        findings.sort_by_key(|it| (it.step, it.site.as_ref().map(|site| &site.file), it.line));
-        for group in findings.chunk_by(|a, b| a.step == b.step) {
-            let step = group[0].step.and_then(|id| plan.steps.get(id - 1));
-            let heading = step.map(|it| format!("Before step {}, {}: {}", it.id, it.subject(), it.text));
-            self.rows.push(Row::Step(heading.unwrap_or("At no step".into())));
-            self.rows.extend(group.iter().map(|&finding| Row::Finding(Box::new(finding.clone()))));
-        }
+    fn selected(&self) -> Option<&Finding> {
+        let mut rest = self.rows().iter().skip(self.cursor.index);
+        rest.find_map(|row| if let Row::Finding(it) = row { Some(&**it) } else { None })
     }
+}
+
+fn list(revision: &Revision, filter: String) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let Some(Ok(plan)) = revision.has_manifests().then(|| revision.whole_plan()) else { return rows };
+    let is_shown = |it: &&Finding| (it.site.is_some() || it.is(Rule::Unread)) && passes(&filter, || summary(it));
+    let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
+    findings.sort_by_key(|it| (it.step, it.site.as_ref().map(|site| &site.file), it.line));
+    for group in findings.chunk_by(|a, b| a.step == b.step) {
+        let step = group[0].step.and_then(|id| plan.steps.get(id - 1));
+        rows.push(Row::Step(step.map_or("At no step".into(), |it| format!("Before {}: {}", it.subject(), it.text))));
+        rows.extend(group.iter().map(|&finding| Row::Finding(Box::new(finding.clone()))));
+    }
+    rows
 }
 
 fn summary(finding: &Finding) -> String {
@@ -87,17 +93,16 @@ impl Keyed for Workloads {
 
 impl View for Workloads {
     fn arrange(&mut self, area: Rect, cx: &Context) {
-        if self.stamp.renew(cx) {
-            self.list(cx);
-        }
-        [self.list_area, self.details_area] = Layout::vertical([Fill(2), Fill(3)]).areas(area);
-        let inside = widgets::inside(self.list_area);
-        self.cursor.arrange(self.rows.len(), inside);
-        let advice = match cx.session.estate().clusters.iter().any(|cluster| !cluster.manifests.is_empty()) {
-            true if !cx.session.is_finished() => "Scanning…",
+        self.rows.renew(cx.session.revision(), cx.filter.clone(), list);
+        [self.list_area, self.details_area] =
+            Layout::vertical([Fill(if self.rows().is_empty() { 0 } else { 2 }), Fill(3)]).areas(area);
+        let inside = widgets::inside(self.details_area);
+        self.cursor.arrange(self.rows().len(), widgets::inside(self.list_area));
+        let advice = match cx.session.revision().has_manifests() {
+            true if self.is_stale() => "Scanning…",
             true => "No step of this plan breaks a manifest that matches. Ctrl-R reads them again.",
             false => {
-                "Give a cluster its manifests in the estate file, as manifests = [\"k8s/shop\"], and they are scanned along its path."
+                "Give a cluster its manifests in its form on the Estate screen, and they are scanned along its path."
             }
         };
         self.details = self.selected().map_or_else(
@@ -107,15 +112,19 @@ impl View for Workloads {
     }
 
     fn draw(&self, frame: &mut Frame, _: &Context) {
-        let title = count(self.rows.iter().filter(|row| matches!(row, Row::Finding(_))).count(), "finding");
+        let title = count(self.rows().iter().filter(|row| matches!(row, Row::Finding(_))).count(), "finding");
         frame.render_widget(widgets::pane(title).title_bottom(self.cursor.position()), self.list_area);
         let width = usize::from(widgets::inside(self.list_area).width);
-        self.cursor.draw(frame, &|index| match &self.rows[index] {
+        self.cursor.draw(frame, &|index| match &self.rows()[index] {
             Row::Step(text) => Line::styled(widgets::fit(text, width), theme::STRONG),
             Row::Finding(it) => theme::severity(it.severity) + Span::raw(widgets::fit(&summary(it), width - 2)),
         });
         let title = self.selected().and_then(|it| Some(outline::place(it, it.site.as_ref()?)));
-        widgets::draw_text(frame, self.details_area, title.as_deref().unwrap_or("Details"), &self.details, "d");
+        widgets::draw_text(frame, self.details_area, title.as_deref().unwrap_or("Workloads"), &self.details, "d");
+    }
+
+    fn is_stale(&self) -> bool {
+        self.rows.is_stale()
     }
 
     fn step(&mut self, motion: Motion, _: &mut Context) {

@@ -92,5 +92,5 @@ fn the_app_goes_on_while_the_answers_come_and_the_plan_shows_them() {
     terminal.press("?").awaits("ask the live clusters").press("q");
     fs::write(terminal.folder.path().join("go"), "").unwrap();
     terminal.awaits("✗ Not ready: shop").awaits("these nodes are cordoned");
-    terminal.press("w").awaits("new answers").press("3").awaits("✗ 1 shop");
+    terminal.press("w").awaits("new answers").press("3").awaits("✗ shop");
 }

@@ -1,7 +1,7 @@
 //! The form for a cluster: a new one, a copy or a change.
 
 use super::{harvesters, kubernetes_minors, words, words_of};
-use crate::estate::{Cluster, ClusterSet, Edit, Estate, FieldError, Key, RawFields};
+use crate::estate::{Cluster, ClusterSet, Edit, Estate, FieldError, Key, RawFields, RawValue};
 use crate::finding::Finding;
 use crate::io::choose;
 use crate::plan::{Start, findings_at_start};
@@ -41,14 +41,12 @@ pub fn copy(cluster: &Cluster, session: &Session) -> Form<ClusterForm> {
 
 /// The form for a new cluster, under a name that no other cluster has.
 fn add(model: Option<Cluster>, raw: RawFields, session: &Session) -> Form<ClusterForm> {
-    let is_free =
-        |name: &String| !session.estate().clusters.iter().any(|it| it.name.to_lowercase() == name.to_lowercase());
     let stem = raw.get(Key::NAME).or(raw.get(Key::LOCAL).map(|_| "local"));
     let base = stem.map_or("cluster", |name| {
         name.rsplit_once('-').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(name, |it| it.0)
     });
     let numbered = (1 + usize::from(stem.is_some())..).map(|number| format!("{base}-{number}"));
-    let name = stem.map(String::from).into_iter().chain(numbered).find(is_free);
+    let name = session.estate().first_free_name(stem.map(String::from).into_iter().chain(numbered));
     Form::new("Add a cluster", ClusterForm { index: None, model }, raw.with(Key::NAME, name))
 }
 
@@ -69,6 +67,19 @@ impl Subject for ClusterForm {
         (Key::ENVIRONMENT, "Environment", "production"),
         (Key::UPGRADE_WITH, "Upgraded with", "the usual way for its kind"),
         (Key::CONTEXT, "Kube context", "a variable in the runbook"),
+        (Key::TEAM, "Team", "none (teams work side by side)"),
+        (Key::WAVE, "Wave", "none (in an environment, lower waves go first)"),
+        (Key::AIRGAP, "Air-gapped", "no"),
+        (Key::CNI, "Network", "unknown"),
+        (Key::INGRESS, "Ingress", "unknown"),
+        (Key::CLOUD_PROVIDER, "Provider", "unknown (its cloud provider)"),
+        (Key::MANIFESTS, "Manifests", "none (or folders to scan, with commas)"),
+        (Key::ID, "Id in Rancher", "a variable in the runbook"),
+        (Key::RKE_CONFIG, "cluster.yml", "its path, if rke built it"),
+        (Key::CLOUD_NAME, "Name in cloud", "on EKS, AKS and GKE"),
+        (Key::REGION, "Region", "on EKS and GKE"),
+        (Key::RESOURCE_GROUP, "Group", "its resource group, on AKS"),
+        (Key::PROJECT, "Project", "on GKE"),
     ];
 
     fn choices(&self, key: Key, raw: &RawFields, session: &Session) -> Vec<String> {
@@ -95,7 +106,10 @@ impl Subject for ClusterForm {
         let mut others =
             estate.clusters.iter().enumerate().filter(|&(index, _)| Some(index) != self.index).map(|(_, other)| other);
         others.try_for_each(|other| cluster_set.admit(other))?;
-        let mut cluster = cluster_set.enter(raw, session.catalog)?;
+        let mut raw = raw.clone();
+        let manifests = raw.value(Key::MANIFESTS).map(|it| RawValue::list(it.items(&[','])));
+        manifests.into_iter().for_each(|list| raw.put(Key::MANIFESTS, list));
+        let mut cluster = cluster_set.enter(&raw, session.catalog)?;
         if let Some(old) = &self.model {
             cluster.keep_details_of(old);
         }
@@ -113,8 +127,8 @@ impl Subject for ClusterForm {
     fn submit(&self, cluster: Cluster, cx: &mut Context) {
         let name = cluster.name.clone();
         match self.index {
-            Some(index) => cx.edit(&Edit::Replace(index, cluster), format!("Changed {name}.")),
-            None => cx.edit(&Edit::Add(cluster), format!("Added {name}. Press a to add another, or 3 for the plan.")),
+            Some(index) => cx.edit(Edit::Replace(index, cluster), format!("Changed {name}.")),
+            None => cx.edit(Edit::Add(cluster), format!("Added {name}. Press a to add another, or 3 for the plan.")),
         }
     }
 }

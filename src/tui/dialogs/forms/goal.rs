@@ -1,8 +1,10 @@
 //! The form for a goal of named versions or days.
 
+use itertools::Itertools;
+
 use super::{harvesters, kubernetes_minors, rancher_releases, words};
 use crate::catalog::Channel;
-use crate::estate::{Edit, FieldError, Goal, GoalName, Key, RawFields, Table, Targets};
+use crate::estate::{Edit, Estate, FieldError, Goal, GoalName, Key, RawFields, Table, Targets};
 use crate::io::InputError;
 use crate::plan::{Start, require_ahead};
 use crate::tui::dialogs::form::{Form, Subject};
@@ -15,6 +17,25 @@ pub struct GoalForm;
 pub fn goal(session: &Session) -> Form<GoalForm> {
     let stored = session.estate().intent.goal.as_ref().filter(|goal| matches!(goal, Goal::Versions(_)));
     Form::new("Goal", GoalForm, RawFields::from(&stored.cloned()))
+}
+
+/// A goal is checked at every key, and like clusters add nothing to that but time.
+fn one_of_each_kind(estate: &Estate) -> Estate {
+    let kinds = estate.clusters.iter().unique_by(|it| {
+        let addons = Vec::from_iter(it.addons.iter().map(|(name, addon)| (name, &addon.version)));
+        (
+            it.distribution,
+            it.minor(),
+            it.local,
+            it.hold,
+            &it.windows,
+            &it.node_os.0,
+            addons,
+            (!it.nodes.is_empty()).then_some(&it.name),
+        )
+    });
+    let (rancher, new_rancher) = (estate.rancher.clone(), estate.new_rancher.clone());
+    Estate { rancher, new_rancher, clusters: kinds.cloned().collect(), ..Estate::default() }
 }
 
 impl Subject for GoalForm {
@@ -51,16 +72,21 @@ impl Subject for GoalForm {
         let goal =
             Option::<Goal>::read(&raw.clone().with(Key::GOAL, raw.get(Key::WITHIN).map(|_| GoalName::Supported)))?;
         let goal = goal.ok_or_else(|| Key::TO_RANCHER.error(InputError::new("fill in one of the fields")))?;
-        let start = Start::of(session.catalog, session.estate(), session.as_of()).estate;
-        let Err(error) = require_ahead(&start, session.estate(), &goal) else { return Ok(goal) };
+        let estate = &one_of_each_kind(session.estate());
+        let start = Start::of(session.catalog, estate, session.as_of()).estate;
+        let Err(error) = require_ahead(&start, estate, &goal) else { return Ok(goal) };
         let is_to_blame = |&key: &Key| {
             let alone = Option::<Goal>::read(&RawFields::default().with(key, raw.get(key))).ok().flatten();
-            alone.is_some_and(|goal| require_ahead(&start, session.estate(), &goal).as_ref() == Err(&error))
+            alone.is_some_and(|goal| require_ahead(&start, estate, &goal).as_ref() == Err(&error))
         };
         Err(Targets::keys().find(is_to_blame).or(named).unwrap_or(Key::WITHIN).error(error))
     }
 
+    fn costed(&self, goal: Goal) -> Option<Edit> {
+        Some(Edit::Goal(goal))
+    }
+
     fn submit(&self, goal: Goal, cx: &mut Context) {
-        cx.edit(&Edit::Goal(goal.clone()), format!("The goal is now: {goal}."));
+        cx.edit(Edit::Goal(goal.clone()), format!("The goal is now: {goal}."));
     }
 }

@@ -3,10 +3,12 @@
 mod cluster;
 mod goal;
 mod rancher;
+mod schedule;
 
 pub use self::cluster::{cluster, copy, new_cluster};
 pub use self::goal::goal;
 pub use self::rancher::rancher;
+pub use self::schedule::schedule;
 use crate::estate::{Key, Shape, Table};
 use crate::tui::session::Session;
 use crate::version::{Minor, Version};

@@ -23,6 +23,11 @@ impl Subject for RancherForm {
         (Key::EDITION, "Edition", "community"),
         (Key::INSTALL, "Installed by", "helm"),
         (Key::AIRGAP, "Air-gapped", "no"),
+        (Key::CONTEXT, "Kube context", "a variable in the runbook"),
+        (Key::RELEASE, "Helm release", "a variable in the runbook"),
+        (Key::NAMESPACE, "Namespace", "cattle-system"),
+        (Key::CONTAINER, "Container", "its name, if Docker runs it"),
+        (Key::REGISTRY, "Registry", "that of its closed network"),
     ];
 
     fn choices(&self, key: Key, _: &RawFields, session: &Session) -> Vec<String> {
@@ -49,7 +54,7 @@ impl Subject for RancherForm {
         let is_first = cx.session.estate().is_empty();
         if rancher != cx.session.estate().rancher {
             let next = if is_first { "Now add its clusters, the local one too." } else { "Changed Rancher." };
-            cx.edit(&Edit::Rancher(rancher), next);
+            cx.edit(Edit::Rancher(rancher), next);
         }
         if is_first {
             cx.show(Tab::Estate);

@@ -14,11 +14,13 @@ use crate::date::{self, relative};
 use crate::lifecycle::Deadline;
 use crate::matrix::Mark;
 use crate::status::Support;
+use crate::tui::background::Derived;
 use crate::tui::dialogs::Reader;
 use crate::tui::keys::Press::Char;
 use crate::tui::keys::{Binding, ENTER, LEFT, Motion, RIGHT, bind};
+use crate::tui::revision::Revision;
 use crate::tui::theme;
-use crate::tui::view::{Context, Keyed, Stamp, View};
+use crate::tui::view::{Context, Keyed, View, passes};
 use crate::tui::widgets::{self, Cursor, Lines};
 
 const LABEL: usize = 22;
@@ -35,13 +37,17 @@ pub enum Action {
     Describe,
 }
 
-pub struct Calendar {
+struct Chart {
     rows: Vec<Row>,
     /// The row with the next deadline, of the user's own if there are any.
     next: Option<(usize, Deadline)>,
+}
+
+pub struct Calendar {
+    /// By the axis and the filter.
+    chart: Derived<(Axis, String), Chart>,
     zoom: usize,
     axis: Axis,
-    stamp: Stamp,
     cursor: Cursor,
     description: Lines,
     chart_area: Rect,
@@ -50,38 +56,48 @@ pub struct Calendar {
 
 impl Default for Calendar {
     fn default() -> Self {
-        let (rows, next, axis, stamp, description, chart_area, description_area) = Default::default();
-        Self { rows, next, zoom: 2, axis, stamp, cursor: Cursor::at(1), description, chart_area, description_area }
+        let (chart, axis, description, chart_area, description_area) = Default::default();
+        Self { chart, zoom: 2, axis, cursor: Cursor::at(1), description, chart_area, description_area }
+    }
+}
+
+fn bars(rows: &[Row]) -> impl Iterator<Item = (usize, &Bar)> {
+    rows.iter()
+        .enumerate()
+        .filter_map(|(index, row)| if let Row::Bar(bar) = row { Some((index, &**bar)) } else { None })
+}
+
+impl Chart {
+    fn of(revision: &Revision, (axis, filter): (Axis, String)) -> Self {
+        let (first, last, mut rows) = (axis.day_at(0), axis.day_at(axis.columns), Vec::new());
+        for (heading, mut bars) in rows::all(revision, |start, end| start < last && first <= end) {
+            bars.retain(|bar| {
+                passes(&filter, || format!("{heading} {} {}", bar.period.name, bar.standing.clusters.join(" ")))
+            });
+            rows.extend(bars.first().map(|_| Row::Heading(heading)));
+            rows.extend(bars.into_iter().map(|bar| Row::Bar(Box::new(bar))));
+        }
+        let deadlines = bars(&rows).filter_map(|(index, bar)| Some((!bar.is_own, index, bar.standing.next.clone()?)));
+        let next = deadlines.min_by_key(|(is_others, _, next)| (*is_others, next.date));
+        Self { rows, next: next.map(|(_, index, next)| (index, next)) }
     }
 }
 
 impl Calendar {
-    fn bar(&self, index: usize) -> Option<&Bar> {
-        if let Row::Bar(bar) = self.rows.get(index)? { Some(bar) } else { None }
+    fn rows(&self) -> &[Row] {
+        self.chart.get().map_or(&[], |chart| &chart.rows)
     }
 
-    fn list(&mut self, cx: &Context) {
-        let identity = |bar: &Bar| (bar.period.name.clone(), bar.standing.clusters.is_empty());
-        let selected = self.bar(self.cursor.index).map(identity);
-        let (first, last) = (self.axis.day_at(0), self.axis.day_at(self.axis.columns));
-        self.rows.clear();
-        for (heading, mut bars) in rows::all(&cx.session, |start, end| start < last && first <= end) {
-            bars.retain(|bar| {
-                cx.passes_filter(|| format!("{heading} {} {}", bar.period.name, bar.standing.clusters.join(" ")))
-            });
-            self.rows.extend(bars.first().map(|_| Row::Heading(heading)));
-            self.rows.extend(bars.into_iter().map(|bar| Row::Bar(Box::new(bar))));
-        }
-        let bars = || (0..self.rows.len()).filter_map(|index| Some((index, self.bar(index)?)));
-        let deadlines = bars().filter_map(|(index, bar)| Some((!bar.is_own, index, bar.standing.next.clone()?)));
-        let next =
-            deadlines.min_by_key(|(is_others, _, next)| (*is_others, next.date)).map(|(_, index, next)| (index, next));
-        let same = bars().find(|(_, bar)| selected == Some(identity(bar)));
-        (self.cursor.index, self.next) = (same.map_or(self.cursor.index, |(index, _)| index), next);
+    fn next(&self) -> Option<&(usize, Deadline)> {
+        self.chart.get()?.next.as_ref()
+    }
+
+    fn bar(&self, index: usize) -> Option<&Bar> {
+        if let Row::Bar(bar) = self.rows().get(index)? { Some(bar) } else { None }
     }
 
     fn line(&self, index: usize) -> Line<'static> {
-        let bar = match &self.rows[index] {
+        let bar = match &self.rows()[index] {
             Row::Heading(text) => return Span::styled(text.clone(), theme::STRONG).into(),
             Row::Bar(bar) => bar,
         };
@@ -95,12 +111,12 @@ impl Calendar {
         let style = if bar.is_own { theme::ACCENT } else { theme::PLAIN };
         let sign = Span::styled(format!("{} ", mark.symbol()), theme::mark(Some(mark)));
         let name = Span::styled(widgets::fit(&bar.period.name, LABEL - 3) + " ", style);
-        let next = self.next.as_ref().filter(|(own, _)| *own == index).map(|(_, next)| next.date);
+        let next = self.next().filter(|(own, _)| *own == index).map(|(_, next)| next.date);
         [sign, name].into_iter().chain(self.axis.draw(bar, next)).collect()
     }
 
     fn title(&self) -> String {
-        let next = self.next.as_ref().and_then(|(index, next)| Some((self.bar(*index)?, next)));
+        let next = self.next().and_then(|(index, next)| Some((self.bar(*index)?, next)));
         let Some((bar, next)) = next else { return "No deadline is known".into() };
         let lead = if bar.is_own { "Next" } else { "Next, not yours" };
         let time_left = relative(next.date, self.axis.day);
@@ -133,7 +149,8 @@ impl Keyed for Calendar {
         match action {
             Action::AddMonths(months @ 0..) => go_to(day.checked_add_months(Months::new(months.unsigned_abs())), cx),
             Action::AddMonths(months) => go_to(day.checked_sub_months(Months::new(months.unsigned_abs())), cx),
-            Action::NextDeadline => go_to(self.next.as_ref().and_then(|(_, next)| next.date.succ_opt()), cx),
+            Action::NextDeadline | Action::Describe if self.is_stale() => cx.defer(),
+            Action::NextDeadline => go_to(self.next().and_then(|(_, next)| next.date.succ_opt()), cx),
             Action::Today => go_to(Some(cx.session.first_day), cx),
             Action::Zoom(step) => self.zoom = self.zoom.saturating_add_signed(step).min(SPANS.len() - 1),
             Action::Describe => {
@@ -156,11 +173,16 @@ impl View for Calendar {
         let inside = widgets::inside(self.chart_area);
         let columns = (i64::from(inside.width) - LABEL as i64).max(1);
         let (day, today) = (cx.session.as_of(), cx.session.first_day);
-        let axis = Axis { day, today, days_in_column: (SPANS[self.zoom] / columns).max(1), columns };
-        if (std::mem::replace(&mut self.axis, axis) != axis) | self.stamp.renew(cx) {
-            self.list(cx);
+        self.axis = Axis { day, today, days_in_column: (SPANS[self.zoom] / columns).max(1), columns };
+        let identity = |bar: &Bar| (bar.period.name.clone(), bar.standing.clusters.is_empty());
+        let selected = self.bar(self.cursor.index).map(identity);
+        if self.chart.renew(cx.session.revision(), (self.axis, cx.filter.clone()), Chart::of) {
+            let same = bars(self.rows()).find(|(_, bar)| selected == Some(identity(bar)));
+            self.cursor.index = same.map_or(self.cursor.index, |(index, _)| index);
         }
-        self.cursor.arrange(self.rows.len(), widgets::below(inside, 2));
+        if self.chart.get().is_some() {
+            self.cursor.arrange(self.rows().len(), widgets::below(inside, 2));
+        }
         let text = self.bar(self.cursor.index).map(|bar| bar.in_words(day).join(" ")).unwrap_or_default();
         self.description = widgets::wrapped(&text, theme::PLAIN, inside.width);
     }
@@ -173,6 +195,10 @@ impl View for Calendar {
         self.cursor.draw(frame, &|index| self.line(index));
         let title = self.bar(self.cursor.index).map_or("Dates", |bar| &bar.period.name);
         widgets::draw_text(frame, self.description_area, title, &self.description, "d");
+    }
+
+    fn is_stale(&self) -> bool {
+        self.chart.is_stale()
     }
 
     fn step(&mut self, motion: Motion, cx: &mut Context) {

@@ -8,7 +8,7 @@ use crate::date::relative;
 use crate::lifecycle::Period;
 use crate::status::Standing;
 use crate::text::{list, some_of};
-use crate::tui::session::Session;
+use crate::tui::revision::Revision;
 use crate::version::Distribution;
 
 pub enum Row {
@@ -23,15 +23,17 @@ pub struct Bar {
 }
 
 /// `is_in_sight` tells whether any of the days from one to another is on the axis.
-pub fn all(session: &Session, is_in_sight: impl Fn(NaiveDate, NaiveDate) -> bool) -> Vec<(String, Vec<Bar>)> {
-    let (catalog, day, tables) = (session.catalog, session.as_of(), &session.catalog.tables);
+pub fn all(revision: &Revision, is_in_sight: impl Fn(NaiveDate, NaiveDate) -> bool) -> Vec<(String, Vec<Bar>)> {
+    let (catalog, day, tables) = (revision.catalog, revision.as_of, &revision.catalog.tables);
     let bar = |period: Period<'static>, clusters, is_own| Bar {
         standing: Standing::of(catalog, &period, clusters, day),
         period,
         is_own,
     };
-    let mut own: Vec<Bar> =
-        Period::in_estate(catalog, session.estate(), day).into_iter().map(|(it, names)| bar(it, names, true)).collect();
+    let mut own: Vec<Bar> = Period::in_estate(catalog, revision.estate(), day)
+        .into_iter()
+        .map(|(it, names)| bar(it, names, true))
+        .collect();
     own.sort_by_key(|bar| bar.standing.until.unwrap_or(NaiveDate::MAX));
     let names: Vec<String> = own.iter().map(|bar| bar.period.name.clone()).collect();
     let newest_first = |periods: Vec<Period<'static>>| -> Vec<Bar> {
@@ -44,7 +46,7 @@ pub fn all(session: &Session, is_in_sight: impl Fn(NaiveDate, NaiveDate) -> bool
         });
         shown.map(|period| Bar { is_own: names.contains(&period.name), ..bar(period, Vec::new(), false) }).collect()
     };
-    let (providers, minors) = (providers(session), || tables.kubernetes.iter().map(|row| row.minor));
+    let (providers, minors) = (providers(revision), || tables.kubernetes.iter().map(|row| row.minor));
     let common = minors().filter_map(|minor| {
         let each: Vec<Period> =
             providers.iter().map(|&it| Provider::Distribution(it).period(catalog, minor, day)).collect();
@@ -67,9 +69,10 @@ pub fn all(session: &Session, is_in_sight: impl Fn(NaiveDate, NaiveDate) -> bool
 }
 
 /// Those of the estate, if it has several, and otherwise the clouds.
-fn providers(session: &Session) -> Vec<Distribution> {
-    let used =
-        |distribution: &Distribution| session.estate().clusters.iter().any(|it| it.distribution == Some(*distribution));
+fn providers(revision: &Revision) -> Vec<Distribution> {
+    let used = |distribution: &Distribution| {
+        revision.estate().clusters.iter().any(|it| it.distribution == Some(*distribution))
+    };
     let own: Vec<Distribution> =
         [Distribution::Rke2, Distribution::K3s].into_iter().chain(Distribution::HOSTED).filter(used).collect();
     if own.len() > 1 { own } else { Distribution::HOSTED.into() }

@@ -3,6 +3,7 @@
 mod table;
 
 use crossterm::event::Event;
+use foldhash::HashMap;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Position, Rect};
@@ -10,17 +11,20 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use self::table::{Entry, HEADINGS, Order, SUPPORT};
+use self::table::{Entry, HEADINGS, Order, SUPPORT, Sorting, TARGET, Table};
 use crate::estate::{Edit, RawFields};
 use crate::text::count;
+use crate::tui::background::Derived;
 use crate::tui::dialogs::{Reader, forms, prompts};
 use crate::tui::keys::Press::{Char, Code};
 use crate::tui::keys::{Binding, ENTER, Motion, bind};
-use crate::tui::view::{Context, Keyed, Stamp, View};
+use crate::tui::view::{Context, Keyed, View};
 use crate::tui::widgets::{self, Cursor, Lines};
 use crate::tui::{importing, theme};
 
 const GAP: usize = 2;
+/// With less room, a column of lists is left out.
+const MIN_LIST_WIDTH: usize = 16;
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -36,13 +40,12 @@ pub enum Action {
 
 #[derive(Default)]
 pub struct Clusters {
-    entries: Vec<Entry>,
-    cluster_count: Option<usize>,
-    /// A key sorts, then reverses, then goes back to the order of the file.
-    order: Option<(Order, bool)>,
-    stamp: Stamp,
+    /// By the sorting and the filter.
+    table: Derived<(Sorting, String), Table>,
+    /// They need the plan, which takes longer than the table.
+    targets: Derived<(), HashMap<Option<usize>, String>>,
+    order: Sorting,
     cursor: Cursor,
-    natural_widths: [usize; HEADINGS.len()],
     widths: [usize; HEADINGS.len()],
     description: Lines,
     table_area: Rect,
@@ -50,25 +53,56 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    fn entry(&self) -> Option<&Entry> {
-        self.entries.get(self.cursor.index)
+    fn entries(&self) -> &[Entry] {
+        self.table.get().map_or(&[], |table| &table.entries)
     }
 
-    fn list(&mut self, cx: &Context) {
-        let (selected, count) = (self.entry().map(|entry| entry.cluster), cx.session.estate().clusters.len());
-        let grew = self.cluster_count.replace(count).is_some_and(|before| count == before + 1);
-        self.entries = table::entries(&cx.session);
-        if let Some((order, is_reversed)) = self.order {
-            table::sort(&mut self.entries, order, is_reversed);
-        }
-        self.entries.retain(|entry| cx.passes_filter(|| entry.cells.join(" ")));
+    fn entry(&self) -> Option<&Entry> {
+        self.entries().get(self.cursor.index)
+    }
 
-        let wanted = if grew { Some(Some(count - 1)) } else { selected };
-        self.cursor.index =
-            self.entries.iter().position(|entry| Some(entry.cluster) == wanted).unwrap_or(self.cursor.index);
-        self.natural_widths = std::array::from_fn(|column| {
-            let widest = self.entries.iter().map(|entry| entry.cells[column].width()).max().unwrap_or_default();
-            if widest == 0 { 0 } else { widest.max(HEADINGS[column].len() + 1) + GAP }
+    fn target(&self, entry: &Entry) -> &str {
+        match self.targets.get().filter(|_| !self.targets.is_stale() && !self.table.is_stale()) {
+            Some(targets) => targets.get(&entry.cluster).map_or("", |text| text),
+            None => "…",
+        }
+    }
+
+    /// The selection stays on its cluster, or goes to one that was just added.
+    fn list(&mut self, cx: &Context) {
+        let (selected, count) = (self.entry().map(|entry| entry.cluster), self.table.get().map(|it| it.clusters));
+        if self.table.renew(cx.session.revision(), (self.order, cx.filter.clone()), Table::of) {
+            let grew = count.is_some_and(|before| self.table.get().is_some_and(|it| it.clusters == before + 1));
+            let wanted = if grew { Some(count) } else { selected };
+            self.cursor.index =
+                self.entries().iter().position(|it| Some(it.cluster) == wanted).unwrap_or(self.cursor.index);
+        }
+        self.targets.renew(cx.session.revision(), (), table::targets);
+    }
+
+    /// A long name gives way first, and then the last columns. The add-ons take what is left.
+    fn share_out(&mut self, width: usize) {
+        let mut wanted = self.table.get().map(|it| it.widths).unwrap_or_default();
+        wanted[TARGET] = self
+            .targets
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|(_, it)| it.width())
+            .max()
+            .unwrap_or(self.targets.is_stale().into());
+        let arrow = |column| usize::from(column <= SUPPORT);
+        let mut wanted: [usize; HEADINGS.len()] =
+            std::array::from_fn(
+                |it| if wanted[it] == 0 { 0 } else { wanted[it].max(HEADINGS[it].len() + arrow(it)) + GAP },
+            );
+        let mut room = width + GAP;
+        wanted[0] = wanted[0].min(room.saturating_sub(wanted[1..=TARGET].iter().sum()).max(10));
+        self.widths = std::array::from_fn(|column| {
+            let is_cut = column + 1 == HEADINGS.len() && room >= MIN_LIST_WIDTH;
+            let granted = if wanted[column] <= room || is_cut { wanted[column].min(room) } else { 0 };
+            room -= granted;
+            granted
         });
     }
 
@@ -107,14 +141,17 @@ impl Keyed for Clusters {
                     Some((same, is_reversed)) if same == order => (!is_reversed).then_some((order, true)),
                     _ => Some((order, false)),
                 };
-                self.stamp = Stamp::default();
             }
             (Action::Import, _) => cx.open(prompts::import()),
             (Action::ReadLive, _) => cx.open(prompts::contexts()),
+            _ if self.is_stale() => cx.defer(),
             (_, None) => {}
             (Action::Describe, _) => {
                 if let Some(entry) = self.entry().cloned() {
-                    cx.open(Reader::new(entry.cells[0].clone(), move |width, _| describe(&entry, width, true)));
+                    let target = self.target(&entry).to_owned();
+                    cx.open(Reader::new(entry.cells[0].clone(), move |width, _| {
+                        describe(&entry, &target, width, true)
+                    }));
                 }
             }
             (Action::Edit, Some(None)) => cx.open(forms::rancher(&cx.session)),
@@ -122,9 +159,9 @@ impl Keyed for Clusters {
             (Action::Copy, Some(None)) => cx.say("An estate has one Rancher."),
             (Action::Copy, Some(Some((_, cluster)))) => cx.open(forms::copy(cluster, &cx.session)),
             (Action::Delete, Some(None)) if estate.rancher.is_none() => {}
-            (Action::Delete, Some(None)) => cx.edit(&Edit::Rancher(None), "Deleted Rancher. Press u to undo."),
+            (Action::Delete, Some(None)) => cx.edit(Edit::Rancher(None), "Deleted Rancher. Press u to undo."),
             (Action::Delete, Some(Some((index, cluster)))) => {
-                cx.edit(&Edit::Remove(index), format!("Deleted {}. Press u to undo.", cluster.name));
+                cx.edit(Edit::Remove(index), format!("Deleted {}. Press u to undo.", cluster.name));
             }
         }
     }
@@ -132,29 +169,18 @@ impl Keyed for Clusters {
 
 impl View for Clusters {
     fn arrange(&mut self, area: Rect, cx: &Context) {
-        if self.stamp.renew(cx) {
-            self.list(cx);
-        }
+        self.list(cx);
         let width = widgets::inside(area).width;
         self.description = problem(cx, width).unwrap_or_default();
         let height = (area.height / 4 + 1).clamp(5, 10).max(widgets::cells(self.description.len() + 2));
         [self.table_area, self.description_area] = Layout::vertical([Fill(1), Length(height)]).areas(area);
         let inside = widgets::inside(self.table_area);
-        self.cursor.arrange(self.entries.len(), widgets::below(inside, 1));
+        self.cursor.arrange(self.entries().len(), widgets::below(inside, 1));
         if self.description.is_empty() {
-            self.description = self.entry().map(|entry| describe(entry, width, false)).unwrap_or_default();
+            self.description =
+                self.entry().map(|entry| describe(entry, self.target(entry), width, false)).unwrap_or_default();
         }
-
-        // A long name gives way first, and then the last columns.
-        let mut room = usize::from(width) + GAP;
-        let spare = room.saturating_sub(self.natural_widths[1..=SUPPORT].iter().sum());
-        let mut wanted = self.natural_widths;
-        wanted[0] = wanted[0].min(spare.max(10));
-        self.widths = wanted.map(|width| {
-            let granted = if width <= room { width } else { 0 };
-            room -= granted;
-            granted
-        });
+        self.share_out(width.into());
     }
 
     fn draw(&self, frame: &mut Frame, cx: &Context) {
@@ -169,19 +195,30 @@ impl View for Clusters {
             HEADINGS.iter().enumerate().map(|(column, name)| (format!("{name}{}", arrow(column)), theme::STRONG));
         frame.render_widget(self.line(headings), widgets::inside(self.table_area));
         self.cursor.draw(frame, &|index| {
-            let entry = &self.entries[index];
+            let entry = &self.entries()[index];
             let style = |column| if column == SUPPORT { entry.support_style } else { theme::PLAIN };
-            self.line(entry.cells.iter().enumerate().map(|(column, text)| (text.clone(), style(column))))
+            let text = |column: usize| if column == TARGET { self.target(entry) } else { &entry.cells[column] };
+            self.line((0..HEADINGS.len()).map(|column| (text(column).into(), style(column))))
         });
         let title = match (cx.session.problem(), self.entry()) {
             (Some(_), _) => "The file was not opened",
+            (None, None) if self.is_stale() => "Reading…",
             (None, entry) => entry.map_or("No row matches", |entry| &entry.cells[0]),
         };
         widgets::draw_text(frame, self.description_area, title, &self.description, "d");
     }
 
-    fn step(&mut self, motion: Motion, _: &mut Context) {
-        self.cursor.step(motion);
+    fn is_stale(&self) -> bool {
+        self.table.is_stale()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.table.is_stale() || self.targets.is_stale()
+    }
+
+    fn step(&mut self, motion: Motion, cx: &mut Context) {
+        // The next key may delete the row, so the selection moves only among rows that will stay.
+        if self.is_stale() { cx.defer() } else { self.cursor.step(motion) }
     }
 
     fn type_in(&mut self, event: &Event, cx: &mut Context) -> bool {
@@ -204,7 +241,7 @@ fn problem(cx: &Context, width: u16) -> Option<Lines> {
     Some([widgets::error(&problem.to_string(), width), widgets::led("  ".into(), advice, theme::PLAIN, width)].concat())
 }
 
-fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
+fn describe(entry: &Entry, target: &str, width: u16, with_sources: bool) -> Lines {
     if entry.cluster.is_none() && entry.facts.is_empty() && entry.findings.is_empty() {
         return widgets::wrapped(
             "Press Enter if a Rancher manages the clusters, and a to add a cluster. Or paste what kubectl or Helm printed.",
@@ -214,5 +251,5 @@ fn describe(entry: &Entry, width: u16, with_sources: bool) -> Lines {
     }
     let findings = entry.findings.iter().flat_map(|finding| widgets::finding(finding, "", width, with_sources));
     let facts = entry.facts.iter().flat_map(|fact| widgets::wrapped(fact, theme::PLAIN, width));
-    widgets::wrapped(&entry.in_words(), theme::STRONG, width).into_iter().chain(findings).chain(facts).collect()
+    widgets::wrapped(&entry.in_words(target), theme::STRONG, width).into_iter().chain(findings).chain(facts).collect()
 }

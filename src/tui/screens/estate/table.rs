@@ -1,23 +1,42 @@
 //! The estate as rows: Rancher, then each cluster.
 
 use chrono::NaiveDate;
+use foldhash::HashMap;
 use itertools::Itertools;
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
-use crate::estate::{Cluster, Key, RawFields, Successor, UNKNOWN};
+use crate::estate::{Cluster, Successor, UNKNOWN};
 use crate::finding::{Finding, Rule, Severity};
 use crate::lifecycle::Period;
 use crate::matrix::Mark;
 use crate::plan::{Start, findings_at_start};
+use crate::report::overview;
 use crate::rules::{ClusterState, LeftOut, RancherRules, Role};
 use crate::status::promotion;
 use crate::text::join;
-use crate::tui::session::Session;
+use crate::tui::revision::Revision;
 use crate::tui::theme;
-use crate::version::Version;
+use crate::tui::view::passes;
+use crate::version::{Distribution, Version};
 
-pub const HEADINGS: [&str; 7] = ["Name", "Kind", "Version", "Support", "Role", "Windows", "Hold"];
+/// A narrow table drops the last ones.
+pub const HEADINGS: [&str; 12] = [
+    "Name",
+    "Kind",
+    "Version",
+    "Support",
+    "Target",
+    "Environment",
+    "Unknown",
+    "Node system",
+    "Role",
+    "Windows",
+    "Hold",
+    "Add-ons",
+];
 pub const SUPPORT: usize = 3;
+pub const TARGET: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -41,13 +60,48 @@ pub struct Entry {
     deadline: NaiveDate,
 }
 
-pub fn entries(session: &Session) -> Vec<Entry> {
-    let start = Start::of(session.catalog, session.estate(), session.as_of()).estate;
+/// A key sorts, then reverses, then goes back to the order of the file.
+pub type Sorting = Option<(Order, bool)>;
+
+pub struct Table {
+    pub entries: Vec<Entry>,
+    /// What each column needs, or 0 if it is empty.
+    pub widths: [usize; HEADINGS.len()],
+    pub clusters: usize,
+}
+
+impl Table {
+    pub fn of(revision: &Revision, (sorting, filter): (Sorting, String)) -> Self {
+        let mut entries = entries(revision);
+        if let Some((order, is_reversed)) = sorting {
+            sort(&mut entries, order, is_reversed);
+        }
+        entries.retain(|entry| passes(&filter, || entry.cells.join(" ")));
+        let widths =
+            std::array::from_fn(|column| entries.iter().map(|it| it.cells[column].width()).max().unwrap_or_default());
+        Self { entries, widths, clusters: revision.estate().clusters.len() }
+    }
+}
+
+/// Where the plan takes Rancher, under `None`, and each cluster that moves.
+pub fn targets(revision: &Revision, (): ()) -> HashMap<Option<usize>, String> {
+    let Ok(plan) = revision.plan() else { return HashMap::default() };
+    let (ends, rancher) = (overview::targets(plan), plan.steps.iter().rev().find_map(|step| step.change().rancher()));
+    let clusters = plan.start.clusters.iter().enumerate().filter_map(|(index, cluster)| {
+        let end = ends.get(&*cluster.name)?;
+        let kind = end.distribution().filter(|&it| Some(it) != cluster.distribution).map(|it| format!("{it} "));
+        Some((Some(index), format!("{}{}", kind.unwrap_or_default(), end.minor())))
+    });
+    clusters.chain(rancher.map(|version| (None, version.to_string()))).collect()
+}
+
+fn entries(revision: &Revision) -> Vec<Entry> {
+    let start = Start::of(revision.catalog, revision.estate(), revision.as_of).estate;
     let ranchers = &start.ranchers;
     let mut findings = findings_at_start(&start).into_iter().into_group_map_by(|it| it.cluster.clone());
     let mut findings_of = |name: Option<&String>| findings.remove(&name.cloned()).unwrap_or_default();
     let mut first = rancher(&ranchers.old, findings_of(None));
-    let clusters = session.estate().clusters.iter().enumerate();
+    let clusters = revision.estate().clusters.iter().enumerate();
     let clusters = clusters.map(|(index, it)| cluster(ranchers.of(it.rancher), index, it, findings_of(Some(&it.name))));
     first
         .facts
@@ -56,7 +110,7 @@ pub fn entries(session: &Session) -> Vec<Entry> {
 }
 
 /// Rancher stays first.
-pub fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
+fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
     let clusters = &mut entries[1..];
     match order {
         Order::Name => clusters.sort_by_cached_key(|entry| entry.cells[0].to_lowercase()),
@@ -70,14 +124,28 @@ pub fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
 }
 
 fn rancher(rules: &RancherRules, findings: Vec<Finding>) -> Entry {
+    let cells = |kind: &str, version: &str, role: &str| {
+        ["Rancher", kind, version, "", "", "", "", "", role, "", "", ""].map(String::from)
+    };
     let Some(version) = &rules.stated_rancher else {
-        let cells =
-            ["Rancher", "", if rules.is_rancher_unknown { UNKNOWN } else { "none" }, "", "", "", ""].map(String::from);
+        let cells = cells("", if rules.is_rancher_unknown { UNKNOWN } else { "none" }, "");
         return Entry { cells, ..Entry::judged(rules, Vec::new(), findings, Default::default()) };
     };
-    let role = format!("by {}", rules.install);
-    let cells = ["Rancher", &rules.edition.to_string(), &version.to_string(), "", &role, "", ""].map(String::from);
+    let cells = cells(&rules.edition.to_string(), &version.to_string(), &format!("by {}", rules.install));
     Entry::judged(rules, rules.rancher_period().into_iter().collect(), findings, cells)
+}
+
+/// What would make its plan surer.
+fn unknowns(cluster: &Cluster, has_system: bool) -> String {
+    let has_own_nodes = cluster.distribution.is_none_or(|it| Distribution::SELF_HOSTED.contains(&it));
+    let all = [
+        ("kind", cluster.distribution.is_none()),
+        ("version", cluster.version.is_none()),
+        ("patch", has_own_nodes && cluster.version.as_ref().is_some_and(|it| it.patch().is_none())),
+        ("Windows", cluster.windows.is_none()),
+        ("system", has_own_nodes && !has_system),
+    ];
+    join(all.iter().filter(|(_, is_unknown)| *is_unknown).map(|(what, _)| what), ", ")
 }
 
 fn cluster(rules: &RancherRules, index: usize, cluster: &Cluster, findings: Vec<Finding>) -> Entry {
@@ -89,15 +157,21 @@ fn cluster(rules: &RancherRules, index: usize, cluster: &Cluster, findings: Vec<
         Ok(Role::Provisioned) => "provisioned",
         _ => "",
     };
+    let systems = join(cluster.systems(rules.catalog).iter().map(ToString::to_string).unique(), ", ");
     let known = |text: Option<String>| text.unwrap_or(UNKNOWN.into());
     let cells = [
         cluster.name.clone(),
         known(cluster.distribution.map(|it| it.to_string())),
         known(cluster.version.as_ref().map(Version::to_string)),
         String::new(),
+        String::new(),
+        if cluster.local { String::new() } else { cluster.stage().0.to_string() },
+        unknowns(cluster, !systems.is_empty()),
+        systems,
         role.into(),
-        known(cluster.all_windows().map(|releases| join(releases, ","))),
+        join(cluster.all_windows().into_iter().flatten(), ","),
         cluster.hold.map(|hold| hold.to_string()).unwrap_or_default(),
+        join(cluster.addons.iter().map(|(name, addon)| format!("{name} {}", addon.whole_version())), ", "),
     ];
     let mut entry = match state {
         Ok(state) => Entry::judged(rules, rules.periods(&state), findings, cells),
@@ -112,15 +186,26 @@ fn cluster(rules: &RancherRules, index: usize, cluster: &Cluster, findings: Vec<
     entry.findings.extend(promotion::findings(rules.catalog, cluster));
     let migration = |it: &Successor| format!("Its successor, RKE2 {}, is at the stage `{}`.", it.version, it.stage);
     entry.facts.splice(..0, cluster.successor.as_ref().map(migration));
-    entry.facts.extend(RawFields::from(cluster).get(Key::ADDONS).map(|addons| format!("Its add-ons: {addons}.")));
     Entry { cluster: Some(index), version: cluster.version.clone(), ..entry }
 }
 
 impl Entry {
     /// All its fields in one line, since a narrow table drops the last columns.
-    pub fn in_words(&self) -> String {
-        let [_, kind, version, _, role, windows, hold] = &self.cells;
-        let parts = [("", &format!("{kind} {version}")), ("", role), ("Windows ", windows), ("held at ", hold)];
+    pub fn in_words(&self, target: &str) -> String {
+        let [_, kind, version, _, _, environment, unknown, systems, role, windows, hold, addons] =
+            self.cells.each_ref().map(String::as_str);
+        let running = format!("{kind} {version}");
+        let parts = [
+            ("", &*running),
+            ("to ", target),
+            ("", role),
+            ("", environment),
+            ("", systems),
+            ("Windows ", windows),
+            ("held at ", hold),
+            ("", addons),
+            ("unknown: ", unknown),
+        ];
         join(parts.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}{value}")), " · ")
     }
 

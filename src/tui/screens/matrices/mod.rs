@@ -2,26 +2,28 @@
 
 mod sheet;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Position, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
 use self::sheet::Sheet;
-use crate::matrix::{self, Cell, Matrix};
+use crate::matrix::{self, Cell, Grid, Matrix, Place};
 use crate::text::{join, some_of};
-use crate::tui::dialogs::{Picker, Reader, forms};
+use crate::tui::background::Derived;
+use crate::tui::dialogs::{Item, Picker, Reader, forms};
 use crate::tui::keys::Press::Char;
 use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::tui::revision::Revision;
 use crate::tui::theme;
-use crate::tui::view::{Context, Keyed, Stamp, Tab, View};
+use crate::tui::view::{Context, Keyed, Tab, View};
 use crate::tui::widgets::{self, Cursor, Lines};
 
 /// From this width the list of matrices stays in sight.
 const WIDE: u16 = 130;
-const LIST_WIDTH: u16 = 29;
+const LIST_WIDTH: u16 = 34;
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -36,21 +38,46 @@ pub enum Action {
 #[derive(Default)]
 pub struct Matrices {
     all: Vec<Matrix>,
-    /// Shared with the picker.
-    wanted: Rc<std::cell::Cell<usize>>,
+    /// `None` until one is chosen, for the first that has a cluster of the user's.
+    wanted: Option<usize>,
+    grid: Derived<Option<usize>, (usize, Arc<Grid<'static>>)>,
+    /// The cell to select once its grid is there.
+    place: Option<Place>,
+    /// The matrix and the filter that the sheet is of.
+    shown: Option<(usize, String)>,
+    /// The rows of the list: a subject, which has the index of its first matrix, or a matrix.
+    rows: Vec<(usize, bool)>,
     list: Cursor,
     sheet: Sheet,
-    stamp: Stamp,
     summary: Lines,
-    welcome_area: Rect,
     list_area: Rect,
     summary_area: Rect,
 }
 
 impl Matrices {
     pub fn new() -> Self {
-        Self { all: matrix::all(), ..Self::default() }
+        let (all, mut rows) = (matrix::all(), Vec::new());
+        for (index, matrix) in all.iter().enumerate() {
+            rows.extend((index == 0 || all[index - 1].subject != matrix.subject).then_some((index, true)));
+            rows.push((index, false));
+        }
+        Self { all, rows, ..Self::default() }
     }
+
+    fn current(&self) -> usize {
+        self.shown.as_ref().map_or(0, |(index, _)| *index)
+    }
+}
+
+fn grid(revision: &Revision, wanted: Option<usize>) -> (usize, Arc<Grid<'static>>) {
+    let (all, estate) = (matrix::all(), revision.estate());
+    let grid = |index: usize| {
+        (index, all[index].grid(matrix::View { catalog: revision.catalog, estate, as_of: revision.as_of }))
+    };
+    let is_open = wanted.is_none() && !estate.clusters.is_empty();
+    let own = (0..all.len()).filter(|_| is_open).map(grid).find(|(_, grid)| grid.marks_clusters());
+    let (index, grid) = own.unwrap_or_else(|| grid(wanted.unwrap_or_default()));
+    (index, grid.into())
 }
 
 impl Keyed for Matrices {
@@ -65,15 +92,18 @@ impl Keyed for Matrices {
     ];
 
     fn act(&mut self, action: Action, cx: &mut Context) {
-        let (now, count) = (self.wanted.get(), self.all.len());
+        let (now, count) = (self.wanted.unwrap_or(self.current()), self.all.len());
         match action {
             Action::Choose => {
-                let items = self.all.iter().map(|it| (it.title.clone(), it.name.clone())).collect();
-                let wanted = Rc::clone(&self.wanted);
-                cx.open(Picker::new("Matrices", items, now, Box::new(move |index, _| wanted.set(index))));
+                let item = |it: &Matrix| Item { group: it.subject, alias: it.name.clone(), ..Item::new(&it.title, "") };
+                let choose = |index: usize, cx: &mut Context| {
+                    cx.go_to(Place { matrix: matrix::all().swap_remove(index).name, ..Place::default() });
+                };
+                cx.open(Picker::new("Matrices", self.all.iter().map(item).collect(), now, Box::new(choose)));
             }
-            Action::Next => self.wanted.set((now + 1) % count),
-            Action::Previous => self.wanted.set((now + count - 1) % count),
+            Action::Next => self.wanted = Some((now + 1) % count),
+            Action::Previous => self.wanted = Some((now + count - 1) % count),
+            _ if self.is_stale() => cx.defer(),
             Action::Fold => self.sheet.fold(),
             Action::Details => {
                 if let Some(cell) = self.sheet.cell().cloned() {
@@ -91,25 +121,28 @@ impl Keyed for Matrices {
 
 impl View for Matrices {
     fn arrange(&mut self, area: Rect, cx: &Context) {
-        let session = &cx.session;
-        let view = matrix::View { catalog: session.catalog, estate: session.estate(), as_of: session.as_of() };
-        let is_first = self.stamp == Stamp::default();
-        if is_first && !session.estate().clusters.is_empty() {
-            self.wanted.set(self.all.iter().position(|matrix| matrix.grid(view).marks_clusters()).unwrap_or_default());
+        if let Some(place) = cx.place.take() {
+            (self.wanted, self.place) = (self.all.iter().position(|it| it.name == place.matrix), Some(place));
         }
-        let is_other = std::mem::replace(&mut self.list.index, self.wanted.get()) != self.wanted.get();
-        if self.stamp.renew(cx) || is_other {
-            let before = (!is_first && !is_other).then(|| std::mem::take(&mut self.sheet));
-            self.sheet = Sheet::new(self.all[self.list.index].grid(view), &cx.filter, before);
+        let is_new = self.grid.renew(cx.session.revision(), self.wanted, grid);
+        if let Some((index, grid)) = self.grid.get() {
+            let before = self.shown.replace((*index, cx.filter.clone()));
+            if is_new || before != self.shown {
+                let before = before.filter(|(own, _)| own == index).map(|_| std::mem::take(&mut self.sheet));
+                self.sheet = Sheet::new(Arc::clone(grid), &cx.filter, before);
+            }
         }
-        let [welcome_area, rest] = Layout::vertical([Length(session.estate().is_empty().into()), Fill(1)]).areas(area);
+        if let Some(place) = self.place.take_if(|_| !self.grid.is_stale()).filter(|it| !it.row.is_empty()) {
+            self.sheet.go_to(&place);
+        }
         let list_width = if area.width >= WIDE { LIST_WIDTH } else { 0 };
-        let [list_area, rest] = Layout::horizontal([Length(list_width), Fill(1)]).areas(rest);
+        let [list_area, rest] = Layout::horizontal([Length(list_width), Fill(1)]).areas(area);
         let unused = rest.height.saturating_sub(self.sheet.height());
         let summary_height = (rest.height / 4).clamp(4, 14).max(unused);
         let [sheet_area, summary_area] = Layout::vertical([Fill(1), Length(summary_height)]).areas(rest);
-        (self.welcome_area, self.list_area, self.summary_area) = (welcome_area, list_area, summary_area);
-        self.list.arrange(self.all.len(), widgets::inside(list_area));
+        (self.list_area, self.summary_area) = (list_area, summary_area);
+        self.list.index = self.rows.iter().position(|&row| row == (self.current(), false)).unwrap_or_default();
+        self.list.arrange(self.rows.len(), widgets::inside(list_area));
         self.sheet.arrange(sheet_area);
 
         let inside = widgets::inside(summary_area);
@@ -121,19 +154,25 @@ impl View for Matrices {
     }
 
     fn draw(&self, frame: &mut Frame, _: &Context) {
-        let key = |key| Span::styled(key, theme::ACCENT);
-        let welcome =
-            [" Press ".into(), key("n"), " to enter what you run, or ".into(), key("o"), " to open an example.".into()];
-        frame.render_widget(Line::from_iter(welcome), self.welcome_area);
         if !self.list_area.is_empty() {
             frame.render_widget(widgets::pane("Matrices").title_bottom(self.list.position()), self.list_area);
-            self.list.draw(frame, &|index| self.all[index].title.as_str().into());
+            self.list.draw(frame, &|row| match self.rows[row] {
+                (index, true) => Line::styled(self.all[index].subject, theme::ACCENT),
+                (index, false) => {
+                    widgets::fit(&format!(" {}", self.all[index].title), usize::from(LIST_WIDTH) - 4).into()
+                }
+            });
         }
-        let title = format!("{} ({} of {})", self.all[self.list.index].title, self.list.index + 1, self.all.len());
+        let Matrix { subject, title, .. } = &self.all[self.current()];
+        let title = format!("{subject} › {title}");
         self.sheet.draw(frame, &title);
         let weakest = self.sheet.cell().and_then(|cell| cell.bases.iter().map(|basis| basis.confidence).min());
         let title = weakest.map_or("Cell".into(), |confidence| format!("Cell · {confidence} source"));
         widgets::draw_text(frame, self.summary_area, &title, &self.summary, "Enter");
+    }
+
+    fn is_stale(&self) -> bool {
+        self.grid.is_stale()
     }
 
     fn step(&mut self, motion: Motion, _: &mut Context) {
@@ -142,7 +181,7 @@ impl View for Matrices {
 
     fn click(&mut self, at: Position, cx: &mut Context) {
         if let Some(row) = self.list.row_at(at) {
-            self.wanted.set(row);
+            self.wanted = Some(self.rows[row].0);
         } else if self.sheet.click(at) == Some(true) {
             self.act(Action::Details, cx);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::iter::once;
+use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -9,11 +10,10 @@ use ratatui::layout::{Layout, Position, Rect};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use crate::matrix::{Cell, Grid, Mark, Row};
+use crate::matrix::{self, Cell, Filter, Grid, Mark, Row};
 use crate::tui::keys::Motion;
 use crate::tui::theme;
 use crate::tui::widgets::{self, Cursor, Lines};
-use crate::version::Version;
 
 /// A row of the grid, or one of its patches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,16 +24,14 @@ struct Place {
 
 #[derive(Default)]
 pub struct Sheet {
-    grid: Grid<'static>,
+    grid: Arc<Grid<'static>>,
     widths: Vec<usize>,
     key: Vec<(Option<Mark>, &'static str, &'static str)>,
-    /// The filter's words that name no column.
-    row_words: Vec<String>,
+    filter: Filter,
     open: HashSet<String>,
     places: Vec<Place>,
     rows: Cursor,
-    /// The grid's columns that pass the filter; `column` and `first_column` count among these.
-    columns: Vec<usize>,
+    /// This and the next count among the filter's columns.
     column: usize,
     first_column: usize,
     label_width: usize,
@@ -42,21 +40,16 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// A word of the filter that starts a column's name picks columns; any other picks rows.
-    pub fn new(grid: Grid<'static>, filter: &str, before: Option<Self>) -> Self {
-        let names = |column: &usize, word: &str| grid.columns[*column].to_lowercase().starts_with(word);
-        let all = || 0..grid.columns.len();
-        let words = filter.split_whitespace().map(str::to_lowercase);
-        let (column_words, row_words): (Vec<_>, Vec<_>) =
-            words.partition(|word| all().any(|column| names(&column, word)));
-        let columns =
-            all().filter(|it| column_words.is_empty() || column_words.iter().any(|word| names(it, word))).collect();
-        let (widths, key) = (grid.column_widths(), grid.key());
-        let mut sheet = Self { grid, widths, key, row_words, columns, ..Self::default() };
+    pub fn new(grid: Arc<Grid<'static>>, words: &str, before: Option<Self>) -> Self {
+        let (widths, key, filter) = (grid.column_widths(), grid.key(), Filter::new(&grid, words));
+        let mut sheet = Self { grid, widths, key, filter, ..Self::default() };
         match before {
             Some(before) => {
-                let column =
-                    before.columns.get(before.column).and_then(|old| sheet.columns.iter().position(|new| new == old));
+                let column = before
+                    .filter
+                    .columns
+                    .get(before.column)
+                    .and_then(|old| sheet.filter.columns.iter().position(|new| new == old));
                 (sheet.open, sheet.rows, sheet.first_column) = (before.open, before.rows, before.first_column);
                 sheet.column = column.unwrap_or_default();
                 sheet.list_rows();
@@ -70,24 +63,11 @@ impl Sheet {
     }
 
     fn list_rows(&mut self) {
-        let is_named = |row: &Row| {
-            let label = row.label.to_lowercase();
-            // A version is looked for in its own row, and not in every row that mentions it.
-            let is_named_by_words = row.label.starts_with(char::is_alphabetic) && row.label.parse::<Version>().is_err();
-            let starts_with =
-                |word: &String| label.split([' ', '-']).any(|part| part.trim_start_matches('v').starts_with(word));
-            let is_in_cell = |word: &String| {
-                is_named_by_words && row.cells.iter().any(|cell| cell.text.to_lowercase().contains(word))
-            };
-            self.row_words.iter().any(|word| label.starts_with(word) || starts_with(word) || is_in_cell(word))
-        };
         self.places.clear();
         for (index, row) in self.grid.rows.iter().enumerate() {
-            let (is_whole, is_open) = (self.row_words.is_empty() || is_named(row), self.open.contains(&row.label));
-            let is_shown = |patch: &usize| if is_whole { is_open } else { is_named(&row.patches[*patch]) };
-            let patches: Vec<Option<usize>> = (0..row.patches.len()).filter(is_shown).map(Some).collect();
-            if is_whole || !patches.is_empty() {
-                self.places.extend(once(None).chain(patches).map(|patch| Place { row: index, patch }));
+            if let Some(patches) = self.filter.patches(row, self.open.contains(&row.label)) {
+                self.places
+                    .extend(once(None).chain(patches.into_iter().map(Some)).map(|patch| Place { row: index, patch }));
             }
         }
         let labels = self.places.iter().map(|&place| self.label(place).width());
@@ -96,14 +76,29 @@ impl Sheet {
 
     /// On the user's own cluster, or else on the newest of the best cells.
     fn start_somewhere_useful(&mut self) {
-        let spots = (0..self.places.len()).flat_map(|row| (0..self.columns.len()).map(move |column| (row, column)));
+        let spots =
+            (0..self.places.len()).flat_map(|row| (0..self.filter.columns.len()).map(move |column| (row, column)));
         let has_versions_across = self.grid.columns.iter().all(|name| name.starts_with(|it: char| it.is_ascii_digit()));
         let rank = |&(row, column): &(usize, usize)| {
-            let cell = &self.row(self.places[row]).cells[self.columns[column]];
-            let from_best_end = if has_versions_across { self.columns.len() - column } else { column };
+            let cell = &self.row(self.places[row]).cells[self.filter.columns[column]];
+            let from_best_end = if has_versions_across { self.filter.columns.len() - column } else { column };
             (cell.clusters.is_empty(), cell.mark.is_none(), cell.mark, row, from_best_end)
         };
         (self.rows.index, self.column) = spots.min_by_key(rank).unwrap_or_default();
+    }
+
+    /// Selects a cell, as far as its labels are found.
+    pub fn go_to(&mut self, matrix::Place { row, patch, column, .. }: &matrix::Place) {
+        self.open.extend(patch.as_ref().map(|_| row.clone()));
+        self.list_rows();
+        let is_there = |&place: &Place| {
+            let label = &self.grid.rows[place.row].label;
+            let is_row = label.strip_prefix(row).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            is_row && place.patch.map(|_| &self.row(place).label) == patch.as_ref()
+        };
+        self.rows.index = self.places.iter().position(is_there).unwrap_or(self.rows.index);
+        self.column =
+            self.filter.columns.iter().position(|&it| self.grid.columns[it] == *column).unwrap_or(self.column);
     }
 
     fn row(&self, place: Place) -> &Row<'static> {
@@ -123,7 +118,7 @@ impl Sheet {
     }
 
     pub fn cell(&self) -> Option<&Cell<'static>> {
-        Some(&self.row(*self.places.get(self.rows.index)?).cells[*self.columns.get(self.column)?])
+        Some(&self.row(*self.places.get(self.rows.index)?).cells[*self.filter.columns.get(self.column)?])
     }
 
     /// Opens or closes the line that the selection is in.
@@ -141,7 +136,7 @@ impl Sheet {
     pub fn step(&mut self, motion: Motion) {
         match motion {
             Motion::Left => self.column = self.column.saturating_sub(1),
-            Motion::Right => self.column = (self.column + 1).min(self.columns.len().saturating_sub(1)),
+            Motion::Right => self.column = (self.column + 1).min(self.filter.columns.len().saturating_sub(1)),
             _ => self.rows.step(motion),
         }
     }
@@ -181,11 +176,12 @@ impl Sheet {
         // The leftmost column from which `last` is still in sight.
         let room = usize::from(inside.width).saturating_sub(self.label_width);
         let reach = |last: usize| {
-            let fits =
-                |first: &usize| self.columns[*first..=last].iter().map(|&it| self.widths[it]).sum::<usize>() <= room;
+            let fits = |first: &usize| {
+                self.filter.columns[*first..=last].iter().map(|&it| self.widths[it]).sum::<usize>() <= room
+            };
             (0..last).find(fits).unwrap_or(last)
         };
-        let last = self.columns.len().saturating_sub(1);
+        let last = self.filter.columns.len().saturating_sub(1);
         self.first_column = self.first_column.min(reach(last)).clamp(reach(self.column), self.column);
     }
 
@@ -193,8 +189,8 @@ impl Sheet {
     fn shown_columns(&self) -> impl Iterator<Item = (usize, Rect)> {
         let mut rest =
             widgets::indented(Rect { height: 1, ..widgets::inside(self.area) }, widgets::cells(self.label_width));
-        (self.first_column..self.columns.len()).map_while(move |column| {
-            let width = widgets::cells(self.widths[self.columns[column]]);
+        (self.first_column..self.filter.columns.len()).map_while(move |column| {
+            let width = widgets::cells(self.widths[self.filter.columns[column]]);
             let area = (width <= rest.width || column == self.first_column)
                 .then_some(Rect { width: width.min(rest.width), ..rest });
             rest = widgets::indented(rest, width);
@@ -204,8 +200,10 @@ impl Sheet {
 
     pub fn draw(&self, frame: &mut Frame, title: &str) {
         let (inside, shown) = (widgets::inside(self.area), self.shown_columns().collect::<Vec<_>>());
-        let hidden =
-            widgets::hidden([("←", self.first_column), ("→", self.columns.len() - self.first_column - shown.len())]);
+        let hidden = widgets::hidden([
+            ("←", self.first_column),
+            ("→", self.filter.columns.len() - self.first_column - shown.len()),
+        ]);
         let pane = widgets::pane(title).title(Line::from(hidden).right_aligned()).title_bottom(self.rows.position());
         frame.render_widget(pane, self.area);
         widgets::draw_lines(frame, widgets::bottom(inside, self.legend.len()), &self.legend);
@@ -220,10 +218,11 @@ impl Sheet {
             frame.render_widget(notice, inside.centered_vertically(Length(1)));
         }
         for (column, top) in shown {
-            let name = self.grid.heading(self.columns[column]);
+            let name = self.grid.heading(self.filter.columns[column]);
             frame.render_widget(Span::styled(name, heading(column == self.column)), top);
             for (y, index) in (top.y + 1..).zip(self.rows.shown()) {
-                let (cell, area) = (&self.row(self.places[index]).cells[self.columns[column]], Rect { y, ..top });
+                let (cell, area) =
+                    (&self.row(self.places[index]).cells[self.filter.columns[column]], Rect { y, ..top });
                 let style = if cell.clusters.is_empty() { theme::mark(cell.mark) } else { theme::ACCENT };
                 frame.render_widget(Span::styled(cell.face(), style), area);
                 if (index, column) == (self.rows.index, self.column) {

@@ -1,120 +1,137 @@
 //! The Plan screen.
 
+mod actions;
+mod contents;
+mod header;
 mod picture;
 mod rows;
 mod why;
 
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Position, Rect};
-use ratatui::text::{Line, Span};
-use unicode_width::UnicodeWidthStr;
 
+use self::actions::Action;
+use self::contents::Contents;
 use self::picture::Picture;
-use self::rows::{Columns, Row};
+use self::rows::Row;
 use self::why::Depth;
-use crate::catalog::Edition;
-use crate::estate::{Edit, Rancher, Route};
-use crate::plan::{Plan, Step, Verdict, progress};
-use crate::report::remarks::Remarks;
-use crate::report::runbook;
-use crate::text::count;
-use crate::tui::dialogs::{Reader, pickers, prompts};
-use crate::tui::effect::Effect;
-use crate::tui::keys::Press::Char;
-use crate::tui::keys::{Binding, ENTER, Motion, bind};
+use crate::estate::Route;
+use crate::plan::{Plan, PlanError, Verdict};
+use crate::rules::RancherPair;
+use crate::text::{count, join};
+use crate::tui::background::Derived;
+use crate::tui::keys::Motion;
 use crate::tui::theme;
-use crate::tui::view::{Context, Keyed, Stamp, View};
+use crate::tui::view::{Context, Keyed, View};
 use crate::tui::widgets::{self, Cursor, Lines};
 
-#[derive(Clone, Copy)]
-pub enum Action {
-    Open,
-    Details,
-    Done,
-    Goal,
-    Route,
-    Export,
-    Zoom,
-    Copy,
-    Edition,
-}
+/// From this width the steps have the picture and the reasons beside them, and not below.
+const WIDE: u16 = 120;
 
 #[derive(Default)]
 pub struct Steps {
+    /// By the filter, and by whether the plan has all its parts.
+    contents: Derived<(String, bool), Result<Arc<Contents>, PlanError>>,
+    rest_of_plan: Derived<(), ()>,
+    has_whole_plan: bool,
+    is_stale: bool,
     rows: Vec<Row>,
     open: HashSet<String>,
-    remarks: Rc<Remarks>,
-    stamp: Stamp,
     cursor: Cursor,
-    /// The key of the selected step, which finds it again in the next plan.
+    /// The name of the selected row, which finds it again in the next plan.
     selected: Option<String>,
+    /// How many steps were done when the rows were made.
+    done: Option<usize>,
     picture: Option<Picture>,
     is_zoomed: bool,
-    /// Whether a step has been marked as done.
-    is_at_work: bool,
-    columns: Columns,
-    widest_name: usize,
-    title: String,
+    header: Lines,
     why: Lines,
-    heading_area: Rect,
+    header_area: Rect,
     list_area: Rect,
     picture_area: Rect,
     why_area: Rect,
 }
 
 impl Steps {
+    fn contents(&self) -> Option<&Arc<Contents>> {
+        self.contents.get()?.as_ref().ok()
+    }
+
     fn row(&self) -> &Row {
         self.rows.get(self.cursor.index).unwrap_or(&Row::Remarks)
     }
 
-    fn list(&mut self, plan: &Plan, cx: &Context) {
-        self.rows = rows::of(plan, &self.open, cx);
-        let holds_selected =
-            |row: &Row| row.steps().iter().any(|&index| Some(&plan.steps[index].key) == self.selected.as_ref());
-        // A plan that cannot be trusted as it is opens on the reasons for that.
-        let first_step = self.rows.iter().position(|row| {
-            !row.steps().is_empty() && (plan.verdict == Verdict::Supported || self.is_at_work || !cx.filter.is_empty())
-        });
-        self.cursor.index = self.rows.iter().position(holds_selected).or(first_step).unwrap_or_default();
-        let width = |row: &Row| match *row {
-            Row::Fold { ref steps, .. } => count(steps.len(), "cluster").len() + 2,
-            Row::Step(index) => plan.steps[index].subject().width(),
-            Row::Member(index) => plan.steps[index].subject().width() + 2,
-            _ => 0,
-        };
-        let shown: usize =
-            self.rows.iter().filter(|row| !matches!(row, Row::Member(_))).map(|row| row.steps().len()).sum();
-        let all = count(plan.steps.len(), "step");
-        self.title = if shown < plan.steps.len() { format!("{shown} of {all}") } else { all };
-        self.widest_name = self.rows.iter().map(width).max().unwrap_or_default();
-    }
-
-    /// Opens or closes the fold that the selection is on or in.
-    fn fold(&mut self, is_open: bool, cx: &Context) {
-        let head = self.rows.iter().take(self.cursor.index + 1).rfind(|row| !matches!(row, Row::Member(_)));
-        if let (Some(Row::Fold { steps, .. }), Ok(plan)) = (head, cx.session.plan()) {
-            let key = plan.steps[steps[0]].key.clone();
-            self.open.remove(&key);
-            self.open.extend(is_open.then(|| key.clone()));
-            self.selected = Some(key);
-            let rows = 1 + steps.len();
-            self.list(plan, cx);
-            self.cursor.reveal(if is_open { rows } else { 1 });
+    /// The steps come first. The other routes and the findings in manifests follow, since they take longer.
+    fn renew(&mut self, cx: &Context) -> bool {
+        let revision = cx.session.revision();
+        if revision.is_small() || revision.has_steps() {
+            self.rest_of_plan.renew(revision, (), |revision, ()| _ = revision.whole_plan());
         }
+        self.has_whole_plan = revision.has_whole_plan();
+        let key = (cx.filter.clone(), self.has_whole_plan);
+        let is_new = self.contents.renew(revision, key, |revision, (filter, _)| Contents::of(revision, &filter));
+        self.is_stale = self.contents.key_at(revision).is_none_or(|(filter, _)| *filter != cx.filter);
+        is_new
     }
 
-    /// The picture is of the selected step's cluster. On a step of Rancher's, it stays as it is.
-    fn follow_selection(&mut self, plan: &Plan, is_new: bool, cx: &Context) {
-        let step = self.row().first_step(plan);
-        self.selected = step.map(|step| step.key.clone());
-        let shown = self.picture.as_ref().map(|picture| &picture.cluster);
-        let wanted = step.and_then(|step| step.cluster.as_ref()).or(shown);
+    /// It starts as the outline. Once steps are ticked, it shows those and selects the next.
+    fn list(&mut self, contents: &Contents) {
+        let done = contents.plan.start.finished.len();
+        let before = self.done.replace(done);
+        let has_moved = before.unwrap_or_default() != done;
+        if has_moved || before.is_none() && contents.phases.len() == 1 {
+            self.open
+                .extend(contents.phases.first().map(|it| it.heading.clone()).into_iter().chain([rows::DONE.into()]));
+            self.selected = None;
+        }
+        self.rows = rows::of(contents, &self.open);
+        let has_key =
+            |row: &Row| row.steps().iter().any(|&it| Some(&contents.plan.steps[it].key) == self.selected.as_ref());
+        let same =
+            self.rows.iter().position(|row| Some(row.name(contents)) == self.selected.as_deref() || has_key(row));
+        // A plan that cannot be trusted as it is opens on the reasons for that.
+        let is_trusted = contents.plan.verdict == Verdict::Supported || done > 0 || contents.is_filtered;
+        let first = self
+            .rows
+            .iter()
+            .position(|row| matches!(row, Row::Phase { is_open: false, .. }) || !row.steps().is_empty());
+        let same = same.filter(|&it| !contents.is_filtered || !self.rows[it].steps().is_empty());
+        self.cursor.index = same.or(first.filter(|_| is_trusted)).unwrap_or_default();
+    }
+
+    /// Opens the selected row, or closes it or else the one that it is in.
+    fn fold(&mut self, opens: bool) {
+        let Some(contents) = self.contents().cloned() else { return };
+        let (row, above) = (self.row(), &self.rows[..self.cursor.index]);
+        let head = match row.is_open() {
+            Some(is_open) if is_open != opens => Some(self.cursor.index),
+            _ => above.iter().rposition(|it| !opens && it.depth() < row.depth()),
+        };
+        let Some(head) = head.filter(|&it| !contents.is_filtered || self.rows[it].depth() > 0) else { return };
+        let (row, name) = (self.rows[head].clone(), self.rows[head].name(&contents).to_owned());
+        self.open.remove(&name);
+        self.open.extend(opens.then_some(name));
+        self.rows = rows::of(&contents, &self.open);
+        let is_same = |it: &Row| match (it, &row) {
+            (Row::Phase { index, .. }, Row::Phase { index: own, .. }) => index == own,
+            _ => it.name(&contents) == row.name(&contents),
+        };
+        self.cursor.index = self.rows.iter().position(is_same).unwrap_or(head);
+        self.cursor
+            .reveal(1 + self.rows[self.cursor.index + 1..].iter().take_while(|it| it.depth() > row.depth()).count());
+    }
+
+    /// The picture is of the selected step's cluster. On any other row, it stays as it is.
+    fn follow_selection(&mut self, contents: &Contents, is_new: bool, cx: &Context) {
+        let (plan, shown) = (&contents.plan, self.picture.as_ref().map(|picture| &picture.cluster));
+        self.selected = Some(self.row().name(contents).into());
+        let wanted = self.row().first_step(plan).and_then(|step| step.cluster.as_ref()).or(shown);
         if is_new || wanted != shown {
-            let ranchers = cx.session.ranchers();
+            let ranchers = RancherPair::new(cx.session.catalog, &plan.start, plan.as_of);
             let stepped = plan.steps.iter().filter_map(|it| it.cluster.as_ref());
             let names = wanted.into_iter().chain(plan.overlaps.iter().map(|it| &it.cluster)).chain(stepped);
             let named = names.filter_map(|name| plan.start.clusters.iter().find(|it| it.name == *name));
@@ -122,194 +139,127 @@ impl Steps {
         }
     }
 
-    fn split(&mut self, area: Rect, plan: &Plan) {
-        let [heading_area, body] = Layout::vertical([Length(1), Fill(1)]).areas(area);
+    fn split(&mut self, area: Rect) {
+        let [header_area, body] = Layout::vertical([Length(widgets::cells(self.header.len())), Fill(1)]).areas(area);
         let picture = self.picture.as_ref().map(Picture::height);
-        (self.heading_area, self.list_area, self.picture_area) = (heading_area, Rect::ZERO, Rect::ZERO);
-        if plan.steps.is_empty() {
+        (self.header_area, self.list_area, self.picture_area) = (header_area, Rect::ZERO, Rect::ZERO);
+        if self.rows.len() == 1 {
             self.why_area = body;
         } else if self.is_zoomed && picture.is_some() {
             (self.picture_area, self.why_area) = (body, Rect::ZERO);
-        } else {
-            let [list_area, side] = Layout::horizontal([Length((body.width / 2).clamp(38, 96)), Fill(1)]).areas(body);
-            let height = picture
-                .filter(|_| side.height >= 18 && side.width >= 30)
-                .map_or(0, |best| best.min(side.height.saturating_sub(12).max(side.height / 2 - 1)));
+        } else if body.width >= WIDE {
+            let [list_area, side] = Layout::horizontal([Length((body.width * 3 / 5).min(110)), Fill(1)]).areas(body);
+            let height = picture.filter(|_| side.height >= 18).map_or(0, |best| best.min(side.height / 2));
             [self.picture_area, self.why_area] = Layout::vertical([Length(height), Fill(1)]).areas(side);
+            self.list_area = list_area;
+        } else {
+            let height = widgets::cells(self.rows.len() + 2).min(body.height * 3 / 5);
+            let [list_area, below] = Layout::vertical([Length(height), Fill(1)]).areas(body);
+            // A step needs all the room for its reasons and risks.
+            let has_picture = picture.is_some() && matches!(self.row(), Row::Phase { .. }) && below.height >= 7;
+            let width = if has_picture { below.width * 3 / 5 } else { 0 };
+            [self.why_area, self.picture_area] = Layout::horizontal([Fill(1), Length(width)]).areas(below);
             self.list_area = list_area;
         }
     }
 
-    fn heading(&self, plan: &Plan) -> Line<'static> {
-        let edition = plan.start.rancher.as_ref().map(|rancher| ("   Edition ", rancher.edition.to_string()));
-        let route = (plan.route != Route::default()).then(|| ("   Route ", plan.route.to_string()));
-        let settings: Vec<_> =
-            [Some(("   Goal ", plan.goal.to_string())), route, edition].into_iter().flatten().collect();
-        let shown = self.picture.as_ref().map(|picture| &picture.cluster);
-        let overlap = plan.overlaps.iter().find(|overlap| Some(&overlap.cluster) == shown);
-        let overlap = overlap.map(|it| ("   Overlap ", format!("{} for {}", it.minor, it.cluster)));
-        let mut line = Line::from(vec![" ".into(), theme::verdict(plan.verdict)]);
-        let needed = line.width() + settings.iter().map(|(name, value)| name.len() + value.width()).sum::<usize>();
-        let is_crowded = needed > self.heading_area.width.into();
-        let settings = settings.into_iter().map(|(name, value)| (if is_crowded { " · " } else { name }, value));
-        let risks = format!("{} apply, {} unchecked", plan.risks.apply, plan.risks.unchecked);
-        let risks = (!plan.steps.is_empty()).then_some(("   Risks ", risks));
-        for (name, value) in settings.chain(overlap).chain(risks) {
-            let pair = [Span::styled(name, theme::FAINT), Span::styled(value, theme::STRONG)];
-            if line.width() + pair.iter().map(Span::width).sum::<usize>() <= self.heading_area.width.into() {
-                line.spans.extend(pair);
-            }
-        }
-        line
+    /// The id of the step after which the picture marks the cluster's place.
+    fn place_in_picture(&self, contents: &Contents) -> usize {
+        let last = |index: usize| contents.phases[index].steps().max();
+        let index =
+            if let Row::Phase { index, .. } = *self.row() { last(index) } else { self.row().steps().first().copied() };
+        index.map_or(0, |index| index + 1)
     }
 }
 
-impl Keyed for Steps {
-    type Action = Action;
-    const BINDINGS: &[Binding<Action>] = &[
-        bind(&[Char('e')], Action::Export, "export", "export as Markdown or JSON"),
-        bind(&[Char('g')], Action::Goal, "goal", "change the goal"),
-        bind(&[Char('r')], Action::Route, "route", "compare the routes off RKE1"),
-        bind(&[ENTER], Action::Open, "open", "open a fold, or the details"),
-        bind(&[Char(' ')], Action::Done, "done", "mark the step as done"),
-        bind(&[Char('d')], Action::Details, "", "commands, rollback, sources"),
-        bind(&[Char('v')], Action::Zoom, "", "the picture, large or small"),
-        bind(&[Char('c')], Action::Copy, "copy", "copy the step"),
-        bind(&[Char('p')], Action::Edition, "Prime", "Prime or community"),
+/// `11 steps · leave RKE1 · community`.
+fn title(contents: &Contents) -> String {
+    let Plan { steps, goal, route, start, .. } = &*contents.plan;
+    let shown: usize = contents.phases.iter().flat_map(|it| &it.like).map(|like| like.len()).sum();
+    let all = count(steps.len(), "step");
+    let parts = [
+        Some(if shown < steps.len() { format!("{shown} of {all}") } else { all }),
+        Some(format!("goal: {goal}")),
+        (*route != Route::default()).then(|| route.to_string()),
+        start.rancher.as_ref().map(|rancher| rancher.edition.to_string()),
     ];
-
-    fn act(&mut self, action: Action, cx: &mut Context) {
-        if matches!(action, Action::Route | Action::Open | Action::Details | Action::Copy) {
-            cx.session.finish();
-        }
-        match (action, cx.session.plan(), self.row()) {
-            (Action::Goal, ..) => cx.open(pickers::goal(&cx.session)),
-            (Action::Edition, ..) => match cx.session.estate().rancher.clone() {
-                Some(rancher) => {
-                    let edition = if rancher.edition == Edition::Prime { Edition::Community } else { Edition::Prime };
-                    let edit = Edit::Rancher(Some(Rancher { edition, ..rancher }));
-                    cx.edit(&edit, format!("The edition is now {edition}."));
-                }
-                None => cx.say("There is no Rancher to have an edition."),
-            },
-            (_, Err(_), _) => cx.say("There is no plan yet."),
-            (Action::Route, Ok(plan), _) if plan.routes.is_empty() => {
-                cx.say("There is no route to choose: no cluster is about to leave RKE1.")
-            }
-            (Action::Route, Ok(plan), _) | (Action::Open, Ok(plan), Row::Routes) => cx.open(pickers::route(plan)),
-            (Action::Export, ..) => cx.open(prompts::export()),
-            (Action::Zoom, ..) => self.is_zoomed = !self.is_zoomed,
-            (Action::Open, _, &Row::Fold { is_open, .. }) => self.fold(!is_open, cx),
-            (Action::Open | Action::Details, Ok(plan), row) if !row.steps().is_empty() => {
-                match runbook::excerpt(cx.session.catalog, plan, &[row.steps()[0] + 1]) {
-                    Ok(text) => {
-                        cx.open(Reader::new("From the runbook", move |width, _| widgets::markdown(&text, width)))
-                    }
-                    Err(error) => cx.complain(error),
-                }
-            }
-            (Action::Open | Action::Details, Ok(plan), row) => {
-                let (title, row, remarks) = (why::title(row, plan), row.clone(), Rc::clone(&self.remarks));
-                cx.open(Reader::new(title, move |width, cx| match cx.session.plan() {
-                    Ok(plan) => why::lines(&row, plan, &remarks, width, usize::MAX, Depth::Whole),
-                    Err(_) => Lines::new(),
-                }));
-            }
-            (Action::Copy | Action::Done, _, row) if row.steps().is_empty() => cx.say("Select a step first."),
-            (Action::Copy, Ok(plan), row) => {
-                let ids: Vec<usize> = row.steps().iter().map(|index| index + 1).collect();
-                match runbook::excerpt(cx.session.catalog, plan, &ids) {
-                    Ok(text) => cx.run(Effect::Copy(text)),
-                    Err(error) => cx.complain(error),
-                }
-            }
-            (Action::Done, Ok(plan), row) => {
-                let steps: Vec<&Step> = row.steps().iter().map(|&index| &plan.steps[index]).collect();
-                if let Some(earlier) = steps.iter().find_map(|step| step.after.first()) {
-                    return cx.say(format!("Step {earlier} has to be done first."));
-                }
-                let what =
-                    if let [only] = steps[..] { format!("\"{}\"", only.text) } else { count(steps.len(), "step") };
-                let edit = Edit::Progress(progress::after(cx.session.catalog, plan, steps).into(), what);
-                // The selection goes on to the first step that is left.
-                (self.selected, self.is_at_work) = (None, true);
-                cx.edit(&edit, "Done, and planned again. Ctrl-S saves it, and u undoes it.");
-            }
-        }
-    }
+    join(parts.into_iter().flatten(), " · ")
 }
 
 impl View for Steps {
     fn arrange(&mut self, area: Rect, cx: &Context) {
-        let plan = match cx.session.plan() {
-            Ok(plan) => plan,
-            Err(error) => {
-                let text = match cx.session.estate().is_empty() {
-                    true => "Press n to enter what you run, or o to open an example.".into(),
-                    false => format!("There is no plan: {error}. Press g to change the goal."),
-                };
-                let why = widgets::wrapped(&text, theme::PLAIN, widgets::inside(area).width);
-                *self = Self { why, why_area: area, ..Self::default() };
-                return;
-            }
+        let is_new = self.renew(cx);
+        let Some(contents) = self.contents().cloned() else {
+            let text = match self.contents.get() {
+                _ if cx.session.estate().is_empty() => "Press n to enter what you run, or o to open an example.".into(),
+                Some(Err(error)) if !self.is_stale => {
+                    format!("There is no plan: {error}. Press g to change the goal, or W the schedule.")
+                }
+                _ => "Planning…".into(),
+            };
+            (self.rows, self.done, self.why_area) = (Vec::new(), None, area);
+            return self.why = widgets::wrapped(&text, theme::PLAIN, widgets::inside(area).width);
         };
-        let is_new = self.stamp.renew(cx);
+        let before = self.done;
         if is_new {
-            self.remarks = Remarks::of(&plan.findings).into();
-            self.list(plan, cx);
+            self.list(&contents);
         }
-        self.follow_selection(plan, is_new, cx);
-        self.split(area, plan);
+        self.follow_selection(&contents, is_new, cx);
+        self.header = header::lines(&contents.plan, &contents.figures, area.width);
+        self.split(area);
         let inside = widgets::inside(self.list_area);
         self.cursor.arrange(self.rows.len(), inside);
-        self.columns = Columns::new(plan, self.widest_name, inside.width.into());
+        if before != self.done {
+            self.cursor.reveal(usize::from(inside.height) / 2);
+            self.cursor.arrange(self.rows.len(), inside);
+        }
         let room = widgets::inside(self.why_area);
         // One more than fit shows that the text runs over.
-        let enough = usize::from(room.height) + 1;
-        let lines = |depth| why::lines(self.row(), plan, &self.remarks, room.width, enough, depth);
+        let lines = |depth| why::lines(self.row(), &contents, room.width, usize::from(room.height) + 1, depth);
         self.why = Some(lines(Depth::Sourced))
             .filter(|it| it.len() <= room.height.into())
             .unwrap_or_else(|| lines(Depth::Brief));
     }
 
     fn draw(&self, frame: &mut Frame, cx: &Context) {
-        let Ok(plan) = cx.session.plan() else {
+        let Some(contents) = self.contents() else {
             return widgets::draw_text(frame, self.why_area, "Plan", &self.why, "");
         };
-        frame.render_widget(self.heading(plan), self.heading_area);
-        frame.render_widget(widgets::pane(&self.title).title_bottom(self.cursor.position()), self.list_area);
+        widgets::draw_lines(frame, self.header_area, &self.header);
+        frame.render_widget(widgets::pane(title(contents)).title_bottom(self.cursor.position()), self.list_area);
         let width = widgets::inside(self.list_area).width.into();
         self.cursor.draw(frame, &|index| {
-            let mut line = rows::line(&self.rows[index], plan, &self.remarks, self.columns, width);
-            if let Some(state) = rows::readiness(&self.rows[index], plan, cx) {
-                line.spans[0] = theme::readiness(state);
+            let mut line = rows::line(&self.rows[index], contents, width);
+            if let Some(state) = rows::readiness(&self.rows[index], &contents.plan, cx) {
+                line.spans[1] = theme::readiness(state);
             }
             line
         });
-        let step = self.row().steps().first().map_or(0, |index| index + 1);
         if let Some(picture) = &self.picture {
-            picture.draw(frame, self.picture_area, step);
+            picture.draw(frame, self.picture_area, self.place_in_picture(contents));
         }
-        widgets::draw_text(frame, self.why_area, &why::title(self.row(), plan), &self.why, "d for all");
+        widgets::draw_text(frame, self.why_area, &why::title(self.row(), contents), &self.why, "d for all");
     }
 
-    fn step(&mut self, motion: Motion, cx: &mut Context) {
+    fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    fn is_busy(&self) -> bool {
+        self.contents.is_stale() || !self.has_whole_plan
+    }
+
+    fn step(&mut self, motion: Motion, _: &mut Context) {
         match motion {
-            Motion::Left | Motion::Right => self.fold(motion == Motion::Right, cx),
+            Motion::Left | Motion::Right => self.fold(motion == Motion::Right),
             _ => self.cursor.step(motion),
-        }
-        // A heading has a row before it and a step after it.
-        if let Row::Heading(_) = self.row() {
-            self.cursor.step(if matches!(motion, Motion::Up | Motion::PageUp) { Motion::Up } else { Motion::Down });
         }
     }
 
     fn click(&mut self, at: Position, cx: &mut Context) {
         if self.picture_area.contains(at) {
             self.act(Action::Zoom, cx);
-        } else if self.cursor.row_at(at).is_some_and(|row| !matches!(self.rows[row], Row::Heading(_)))
-            && self.cursor.click(at) == Some(true)
-        {
+        } else if self.cursor.click(at) == Some(true) {
             self.act(Action::Open, cx);
         }
     }

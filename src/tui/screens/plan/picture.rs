@@ -101,10 +101,10 @@ impl Picture {
         let here = self.track.iter().rfind(|(id, _)| *id <= step).map_or(self.track[0].1, |&(_, spot)| spot);
         let Some(plot) = Plot::new(self, widgets::inside(area), here) else { return };
         self.draw_axes(frame, &plot);
-        for pair in self.track.windows(2) {
+        for pair in self.track.windows(2).filter(|pair| pair.iter().all(|&(_, spot)| plot.has(spot))) {
             plot.draw_line(frame, pair[0].1, pair[1].1);
         }
-        for &(_, spot) in &self.track {
+        for &(_, spot) in self.track.iter().filter(|&&(_, spot)| plot.has(spot)) {
             let (symbol, style) = match spot {
                 _ if Some(spot) == self.overlap => ("◆", theme::OVERLAP),
                 _ if spot == here || plot.row_height > 1 => ("●", theme::ACCENT),
@@ -112,7 +112,7 @@ impl Picture {
             };
             plot.put(frame, plot.centre(spot), symbol, if spot == here { style.reversed() } else { style });
         }
-        if let Some(overlap) = self.overlap.filter(|&spot| plot.position(plot.centre(spot)).is_some()) {
+        if let Some(overlap) = self.overlap.filter(|&spot| plot.has(spot)) {
             // The path leaves upwards or to the right, so there is room to its right or below that.
             let leaves_sideways = self.track.iter().any(|&(_, spot)| spot == (overlap.0 + 1, overlap.1));
             let (x, y) = plot.centre(overlap);
@@ -138,16 +138,25 @@ impl Picture {
 
     fn draw_axes(&self, frame: &mut Frame, plot: &Plot) {
         let Plot { area, cell_width, row_height, .. } = *plot;
-        for minor in plot.minors.clone() {
+        for &minor in &plot.minors {
             let label = Rect::new(area.x - LABEL, plot.centre((0, minor)).1 as u16, LABEL, 1);
-            frame.render_widget(Span::raw(Minor::new(self.major, minor).to_string()), label);
+            let has_gap = minor > plot.minors[0] && !plot.minors.contains(&(minor - 1));
+            frame.render_widget(
+                Span::raw(format!("{}{}", Minor::new(self.major, minor), if has_gap { "⋮" } else { "" })),
+                label,
+            );
         }
-        for (column, left) in plot.columns.clone().zip((area.x..).step_by(cell_width.into())) {
+        for (column, left) in plot.columns.iter().copied().zip((area.x..).step_by(cell_width.into())) {
             let name = self.columns[column].as_ref().map_or("no Rancher".into(), |version| {
                 if cell_width >= 9 { version.to_string() } else { version.minor().to_string() }
             });
+            let name = if column > plot.columns[0] && !plot.columns.contains(&(column - 1)) {
+                format!("…{name}")
+            } else {
+                name
+            };
             frame.render_widget(Line::from(name).centered(), Rect::new(left, area.bottom(), cell_width, 1));
-            for minor in plot.minors.clone() {
+            for &minor in &plot.minors {
                 let (x, y) = plot.centre((column, minor));
                 if !self.in_range.contains(&(column, minor)) {
                     plot.put(frame, (x, y), "·", theme::FAINT);
@@ -165,8 +174,8 @@ impl Picture {
 /// The part of a picture that fits, and where it goes.
 struct Plot {
     area: Rect,
-    columns: Range<usize>,
-    minors: Range<u16>,
+    columns: Vec<usize>,
+    minors: Vec<u16>,
     cell_width: u16,
     row_height: u16,
 }
@@ -176,22 +185,28 @@ impl Plot {
         let (width, height) =
             (inside.width.checked_sub(LABEL)?, inside.height.checked_sub(1).filter(|&rows| rows > 0)?);
         let cell_width = (width / widgets::cells(picture.columns.len())).clamp(NARROWEST, MAX_WIDTH);
-        let columns = window(0..picture.columns.len(), (width / cell_width).into(), column);
-        let Range { start, end } = picture.minors;
-        // A path that fits is shown whole, wherever the cluster is on it.
-        let middle = if end - start <= height + 2 * MARGIN { start.midpoint(end) } else { minor };
-        let minors = window(start.into()..end.into(), height.into(), middle.into());
-        let minors = widgets::cells(minors.start)..widgets::cells(minors.end);
+        let (first, last) = (picture.track[0].1, picture.track[picture.track.len() - 1].1);
+        let kept =
+            [Some(last), Some(first), Some((column, minor)), picture.overlap].into_iter().flatten().collect_vec();
+        let columns =
+            fitting(0..picture.columns.len(), (width / cell_width).into(), &kept.iter().map(|it| it.0).collect_vec());
+        let minors = picture.minors.start.into()..picture.minors.end.into();
+        let minors = fitting(minors, height.into(), &kept.iter().map(|it| it.1.into()).collect_vec());
+        let minors = minors.into_iter().map(widgets::cells).collect_vec();
         let row_height = if 2 * minors.len() <= usize::from(height) + 1 { 2 } else { 1 };
         let size =
-            (widgets::cells(columns.len()) * cell_width, (minors.end - minors.start).checked_sub(1)? * row_height + 1);
+            (widgets::cells(columns.len()) * cell_width, widgets::cells(minors.len()).checked_sub(1)? * row_height + 1);
         let area = Rect::new(inside.x + LABEL + (width - size.0) / 2, inside.y + (height - size.1) / 2, size.0, size.1);
         Some(Self { area, columns, minors, cell_width, row_height })
     }
 
-    /// It lies outside the area if the spot is out of sight.
+    fn has(&self, (column, minor): Spot) -> bool {
+        self.columns.contains(&column) && self.minors.contains(&minor)
+    }
+
     fn centre(&self, (column, minor): Spot) -> (i32, i32) {
-        let (across, up) = (column as i32 - self.columns.start as i32, i32::from(minor) - i32::from(self.minors.start));
+        let across = self.columns.partition_point(|&it| it < column) as i32;
+        let up = self.minors.partition_point(|&it| it < minor) as i32;
         let x = i32::from(self.area.x + self.cell_width / 2) + across * i32::from(self.cell_width);
         (x, i32::from(self.area.bottom()) - 1 - up * i32::from(self.row_height))
     }
@@ -213,9 +228,15 @@ impl Plot {
     }
 }
 
-/// At most `size` of `all`, as nearly centred on `middle` as can be.
-fn window(all: Range<usize>, size: usize, middle: usize) -> Range<usize> {
-    let size = size.min(all.len());
-    let start = middle.saturating_sub(size / 2).clamp(all.start, all.end - size);
-    start..start + size
+/// At most `size` of `all`. `kept` has the path's end and start, and the cluster's place. Those come first, and then
+/// the rest of the path, from the nearest to that place.
+fn fitting(all: Range<usize>, size: usize, kept: &[usize]) -> Vec<usize> {
+    let rank = |it: &usize| {
+        (
+            kept.iter().position(|own| own == it).unwrap_or(kept.len()),
+            !(kept[1]..=kept[0]).contains(it),
+            it.abs_diff(kept[2]),
+        )
+    };
+    all.sorted_by_key(rank).take(size).sorted().collect()
 }

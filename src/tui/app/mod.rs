@@ -1,7 +1,11 @@
-//! Routes events to the view on top, and keeps the keys that work everywhere.
+//! Routes events to the view on top, and holds back those that have to wait.
 
+mod globals;
+
+use std::collections::VecDeque;
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use chrono::NaiveDate;
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
@@ -10,53 +14,23 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Color;
 use strum::VariantNames;
 
-use super::dialogs::{Filter, Question, Reader, forms, pickers, prompts};
+pub use self::globals::key_sections;
+use self::globals::{GLOBALS, Global, INTERRUPT, SUSPEND};
+use super::dialogs::Question;
 use super::effect::{self, Effect};
 use super::frame::{self, Regions};
-use super::keys::Press::{self, Char, Ctrl};
-use super::keys::{self, BACK_TAB, Binding, ESC, MOTIONS, Motion, TAB, bind};
-use super::screens;
+use super::keys::Press::{self, Char};
+use super::keys::{self, MOTIONS, Motion};
+use super::revision::Contents;
+use super::screens::{self, WELCOME};
 use super::session::Session;
 use super::unsaved::Unsaved;
 use super::view::{Context, Request, Tab, View};
 use super::{asking, importing};
 use crate::catalog::Catalog;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Global {
-    Next,
-    Previous,
-    Filter,
-    ClearFilter,
-    Rancher,
-    Example,
-    Date,
-    Undo,
-    Save,
-    Reload,
-    Help,
-    Suspend,
-    Quit,
-}
-
-const INTERRUPT: Press = Ctrl('c');
-const SUSPEND: Press = Ctrl('z');
-
-const GLOBALS: &[Binding<Global>] = &[
-    bind(&[TAB], Global::Next, "", "next screen, or its number"),
-    bind(&[BACK_TAB], Global::Previous, "", "the screen before"),
-    bind(&[Char('/')], Global::Filter, "filter", "filter the rows"),
-    bind(&[ESC], Global::ClearFilter, "", "clear the filter"),
-    bind(&[Char('n')], Global::Rancher, "", "enter or change Rancher"),
-    bind(&[Char('o')], Global::Example, "", "open an example"),
-    bind(&[Char('t')], Global::Date, "", "change the date"),
-    bind(&[Char('u')], Global::Undo, "", "undo"),
-    bind(&[Ctrl('s')], Global::Save, "", "save the estate"),
-    bind(&[Ctrl('r')], Global::Reload, "", "read its file again"),
-    bind(&[Char('?')], Global::Help, "help", "this help"),
-    bind(&[SUSPEND], Global::Suspend, "", "go to the shell until fg"),
-    bind(&[Char('q'), INTERRUPT], Global::Quit, "quit", "quit, as :q does"),
-];
+/// How long keys that have waited may hold up the next frame.
+const CATCHING_UP: Duration = Duration::from_millis(5);
 
 /// The whole app, without its terminal.
 pub struct App {
@@ -64,16 +38,18 @@ pub struct App {
     screens: Vec<Box<dyn View>>,
     current: usize,
     dialogs: Vec<Box<dyn View>>,
+    /// The events that wait for a change to be made, or for the screen to be up to date.
+    held: VecDeque<Event>,
     area: Rect,
     has_colour: bool,
 }
 
 impl App {
-    /// Opens on the plan of the estate at `path`, on its error if it has one, or else on the matrices.
+    /// Opens on the plan of the estate at `path`, on its error if it has one, or else on the ways in.
     pub fn new(catalog: &'static Catalog, path: Option<PathBuf>, as_of: NaiveDate, has_colour: bool) -> Self {
         let mut session = Session::new(catalog, path, as_of);
         if let Some(path) = session.path().filter(|path| path.try_exists().unwrap_or(true)) {
-            session.loaded(crate::io::files::read(path));
+            session.loaded(crate::io::files::read(path).and_then(|text| Contents::parse(&text, catalog)));
         }
         let mut cx = Context::new(session);
         if cx.session.problem().is_some() {
@@ -84,7 +60,7 @@ impl App {
             cx.say(format!("{} does not exist. It is created when you save.", path.display()));
         }
         let (screens, dialogs, area) = (screens::all(), Vec::new(), Rect::ZERO);
-        let mut app = Self { cx, screens, current: 0, dialogs, area, has_colour };
+        let mut app = Self { cx, screens, current: WELCOME, dialogs, held: VecDeque::new(), area, has_colour };
         app.settle();
         app
     }
@@ -112,18 +88,45 @@ impl App {
         self.cx.has_quit
     }
 
-    /// Whether a cluster is being read, or a plan has yet to be finished.
+    /// Whether something is being read or made, so that [`Self::poll`] will have news.
     pub fn is_busy(&self) -> bool {
-        self.cx.reading.is_some() || self.cx.asking.is_some() || !self.cx.session.is_finished()
+        let Context { reading, asking, jobs, .. } = &self.cx;
+        let mut views = self.dialogs.iter().chain([&self.screens[self.current]]);
+        let is_laid_out = Regions::of(self.area).is_some();
+        reading.is_some()
+            || asking.is_some()
+            || !jobs.is_empty()
+            || !self.held.is_empty()
+            || is_laid_out && views.any(|it| it.is_busy())
     }
 
-    /// Takes the news of either, and says whether the screen has changed.
-    pub fn poll(&mut self) -> bool {
-        let has_news = importing::poll(&mut self.cx, !self.dialogs.is_empty())
-            | asking::poll(&mut self.cx)
-            | self.cx.session.poll();
-        self.settle();
-        has_news
+    /// Whether the screen is behind the keys that were pressed.
+    pub fn is_stale(&self) -> bool {
+        self.has_to_wait() || !self.held.is_empty() || self.screens[self.current].is_stale()
+    }
+
+    /// Takes what has become ready, and gives the events that waited for it.
+    pub fn poll(&mut self) -> Vec<Effect> {
+        if !self.has_to_wait() {
+            importing::poll(&mut self.cx, !self.dialogs.is_empty());
+        }
+        asking::poll(&mut self.cx);
+        self.cx.finish_jobs();
+        let (mut effects, start) = (self.settle(), Instant::now());
+        while effects.is_empty() && !self.has_to_wait() && start.elapsed() < CATCHING_UP {
+            let Some(event) = self.held.pop_front() else { break };
+            self.take(&event);
+            if std::mem::take(&mut self.cx.is_deferred) {
+                self.held.push_front(event);
+                break;
+            }
+            effects = self.settle();
+        }
+        effects
+    }
+
+    fn has_to_wait(&self) -> bool {
+        self.cx.jobs.iter().any(|job| job.holds_keys)
     }
 
     /// Lays the app out in `area`.
@@ -134,14 +137,35 @@ impl App {
 
     /// What has to be done about an event, or `None` if it changes nothing on the screen either.
     pub fn handle(&mut self, event: &Event) -> Option<Vec<Effect>> {
+        let is_waiting = self.has_to_wait() || !self.held.is_empty();
+        match event {
+            &Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
+            Event::Key(key) if is_waiting && Press::of(key) == Some(INTERRUPT) => {
+                self.held.clear();
+                self.cx.jobs.retain(|job| !job.holds_keys);
+                self.cx.say("Stopped waiting. The keys that waited are dropped.");
+            }
+            // By the time that it counted, a click would land on something else.
+            Event::Mouse(_) if is_waiting => return None,
+            _ if is_waiting => self.held.push_back(event.clone()),
+            _ => {
+                self.take(event)?;
+                self.held.extend(
+                    std::mem::take(&mut self.cx.is_deferred).then(|| event.clone()).filter(|it| !it.is_mouse()),
+                );
+            }
+        }
+        Some(self.settle())
+    }
+
+    fn take(&mut self, event: &Event) -> Option<()> {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key),
             Event::Paste(_) => self.paste(event),
             Event::Mouse(mouse) => self.mouse(mouse)?,
-            &Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
             _ => return None,
         }
-        Some(self.settle())
+        Some(())
     }
 
     /// Carries an effect out. `terminal` takes the escape sequence that sets the clipboard.
@@ -155,14 +179,15 @@ impl App {
         match Regions::of(self.area).filter(|_| frame.area() == self.area) {
             Some(regions) => {
                 let screen = &self.screens[self.current];
-                regions.draw_tabs(frame, self.current, &self.cx);
+                regions.draw_tabs(frame, self.current, screen.is_stale(), &self.cx);
                 screen.draw(frame, &self.cx);
                 match self.dialogs.last() {
                     Some(dialog) => regions.draw_hints(frame, &dialog.labels(), &[]),
                     None => regions.draw_hints(frame, &screen.labels(), &keys::labels(GLOBALS)),
                 }
-                regions.draw_message(frame, &self.cx);
+                regions.draw_filter(frame, &self.cx);
                 self.dialogs.iter().for_each(|dialog| dialog.draw(frame, &self.cx));
+                regions.draw_message(frame, !self.held.is_empty(), &self.cx);
             }
             None => frame::draw_too_small(frame),
         }
@@ -232,44 +257,8 @@ impl App {
         Some(())
     }
 
-    fn act(&mut self, action: Global) {
-        let (count, cx) = (self.screens.len(), &mut self.cx);
-        let is_unsaved = cx.session.has_unsaved_edits();
-        match action {
-            Global::Next => self.select((self.current + 1) % count),
-            Global::Previous => self.select((self.current + count - 1) % count),
-            Global::Filter => cx.open(Filter::new(&cx.filter)),
-            Global::ClearFilter if cx.filter.is_empty() && cx.reading.take().is_some() => cx.say("Stopped reading."),
-            Global::ClearFilter if cx.filter.is_empty() && cx.asking.take().is_some() => {
-                (cx.readiness, cx.readiness_revision) = (None, cx.readiness_revision + 1);
-                cx.say("Stopped asking.");
-            }
-            Global::ClearFilter => cx.filter.clear(),
-            Global::Rancher => cx.open(forms::rancher(&cx.session)),
-            Global::Example if is_unsaved || cx.session.has_file() => {
-                cx.say("An example would take the place of your estate. Start ranchpath without a file to open one.");
-            }
-            Global::Example => cx.open(pickers::examples()),
-            Global::Date => cx.open(prompts::date(&cx.session)),
-            Global::Undo => {
-                let undone = cx.session.undo();
-                cx.say(undone.map_or("There is nothing to undo.".into(), |change| format!("Undid {change}.")));
-            }
-            Global::Save => prompts::save(false, cx),
-            Global::Reload if is_unsaved && cx.session.path().is_some() => cx.open(Question::reload()),
-            Global::Reload => cx.run(Effect::Reload),
-            Global::Help => {
-                let own = (Tab::VARIANTS[self.current], self.screens[self.current].labels());
-                cx.open(Reader::help(&[own, ("Everywhere", keys::labels(GLOBALS)), ("Moving", keys::labels(MOTIONS))]));
-            }
-            Global::Suspend => cx.run(Effect::Suspend),
-            Global::Quit if is_unsaved => cx.open(Question::quit()),
-            Global::Quit => cx.run(Effect::Quit),
-        }
-    }
-
     fn select(&mut self, screen: usize) {
-        if screen < self.screens.len() && screen != self.current {
+        if screen < Tab::VARIANTS.len() && screen != self.current {
             self.current = screen;
             self.cx.filter.clear();
         }
@@ -285,6 +274,9 @@ impl App {
                 Request::Show(tab) => self.select(tab as usize),
                 Request::Run(effect) => effects.push(effect),
             }
+        }
+        if self.current == WELCOME && !self.cx.session.estate().is_empty() {
+            self.select(Tab::Estate as usize);
         }
         if let Some(Regions { body, .. }) = Regions::of(self.area) {
             self.screens[self.current].arrange(body, &self.cx);

@@ -1,15 +1,26 @@
 //! Writes a runbook as a folder. It replaces the files of an earlier export, and no others.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use foldhash::HashSet;
 
-use super::input::in_input;
-use super::{Failure, say};
 use crate::io::{InputError, files};
 use crate::report::runbook::FOLDER_MARK;
 use crate::text::count;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Taken(InputError),
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Unwritable(PathBuf, io::Error),
+}
+
+/// Whether a path stands for a folder, which may not exist yet.
+pub fn is_named_by(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+}
 
 /// The mark stands under a file's title.
 fn is_ours(file: &Path) -> bool {
@@ -21,14 +32,14 @@ fn is_of_a_window(name: &str) -> bool {
     name.strip_prefix("window-").and_then(|it| it.strip_suffix(".md")).is_some_and(|it| it.parse::<u32>().is_ok())
 }
 
-/// Nothing is written if one of the names is that of somebody else's file.
-pub fn write(folder: &Path, all: Vec<(String, String)>) -> Result<(), Failure> {
+/// Nothing is written if one of the names is that of somebody else's file. It says what it wrote.
+pub fn write(folder: &Path, all: Vec<(String, String)>) -> Result<String, Error> {
     let paths = || all.iter().map(|(name, _)| folder.join(name));
     if let Some(taken) = paths().find(|path| path.symlink_metadata().is_ok() && !is_ours(path)) {
         let error = InputError::new("ranchpath did not write this file").help("name another folder, or move the file");
-        return Err(in_input(error, &taken).into());
+        return Err(Error::Taken(error.origin(taken.display())));
     }
-    let failed = |path: &Path, error| Failure::Unfinished(format!("cannot write {}: {error}", path.display()));
+    let failed = |path: &Path, error| Error::Unwritable(path.into(), error);
     fs::create_dir_all(folder).map_err(|error| failed(folder, error))?;
     for (path, (_, text)) in paths().zip(&all) {
         files::write(&path, text).map_err(|error| failed(&path, error))?;
@@ -40,6 +51,5 @@ pub fn write(folder: &Path, all: Vec<(String, String)>) -> Result<(), Failure> {
             fs::remove_file(entry.path()).map_err(|error| failed(&entry.path(), error))?;
         }
     }
-    say(&format!("Wrote README.md and {} into {}", count(all.len() - 1, "window"), folder.display()));
-    Ok(())
+    Ok(format!("Wrote README.md and {} into {}", count(all.len() - 1, "window"), folder.display()))
 }

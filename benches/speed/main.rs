@@ -1,14 +1,14 @@
-//! Times the catalog's load, plans, imports, scans and frames: `cargo bench`, or `cargo bench -- scans`.
+//! Times the catalog's load, plans, imports, scans and keys: `cargo bench`, or `cargo bench -- scans`.
+
+mod app;
 
 use std::hint::black_box;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode};
-use ranchpath::{App, Catalog, NaiveDate};
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
+use itertools::Itertools;
+use ranchpath::{Catalog, NaiveDate};
 use serde_json::json;
 
 #[global_allocator]
@@ -64,51 +64,17 @@ fn plans() {
     let mut measured = Command::new("time");
     measured.args(["-f", "%U %S %M"]).arg(std::env::current_exe().unwrap()).env(AS_PROGRAM, "").stdout(Stdio::null());
     measured.args(["plan", "--format", "markdown", "--as-of", &AS_OF.to_string()]).arg(file.path());
-    let said = measured.output().map(|it| String::from_utf8_lossy(&it.stderr).into_owned()).unwrap_or_default();
-    let figures = Vec::from_iter(said.lines().last().unwrap_or_default().split(' ').flat_map(str::parse::<f64>));
-    if let [user, system, peak] = figures[..] {
-        println!("runbook, 5,000 clusters {:>7.2}s   of CPU time, in {:.0} MiB", user + system, peak / 1024.0);
+    let mut run = || {
+        let said = String::from_utf8(measured.output().ok()?.stderr).ok()?;
+        let (user, system, peak) = said.lines().last()?.split(' ').flat_map(str::parse::<f64>).collect_tuple()?;
+        Some((user + system, peak / 1024.0))
+    };
+    if let Some((seconds, peak)) = (0..5).filter_map(|_| run()).sorted_by(|a, b| a.0.total_cmp(&b.0)).nth(2) {
+        println!("runbook, 5,000 clusters {seconds:>7.2}s   of CPU time, in {peak:.0} MiB");
     }
     for format in ["text", "markdown", "json"] {
         scaling(&format!("plan, as {format}"), &["plan", "--format", format, "--as-of", &AS_OF.to_string()], estate);
     }
-}
-
-/// The app on the Plan screen, and its terminal.
-fn app(clusters: usize) -> (App, Terminal<TestBackend>) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, estate(clusters)).unwrap();
-    let mut app = App::new(&CATALOG, Some(file.path().into()), AS_OF, true);
-    app.handle(&Event::Resize(80, 24));
-    (app, Terminal::new(TestBackend::new(80, 24)).unwrap())
-}
-
-/// From the key that changes the edition to the frame with the new steps, and to the one with the other routes too.
-fn replanning() {
-    let (mut app, mut terminal) = app(100);
-    let mut replan = |waits: bool| {
-        app.handle(&Event::Key(KeyCode::Char('p').into()));
-        while waits && app.is_busy() && !app.poll() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        terminal.draw(|frame| app.draw(frame)).unwrap();
-    };
-    let [steps, whole] = [false, true].map(|waits| time(|| replan(waits)));
-    println!(
-        "replan, 100 clusters   {steps:>9.2?}   or {:.2} of a frame at 60 Hz; the other routes after {whole:.2?}",
-        steps.as_secs_f64() * 60.0
-    );
-}
-
-/// What one key that moves the selection costs: handling it, and drawing the frame after it.
-fn frame(screen: char, clusters: usize) -> Duration {
-    let (mut app, mut terminal) = app(clusters);
-    app.handle(&Event::Key(KeyCode::Char(screen).into()));
-    let mut keys = [[KeyCode::Down; 8], [KeyCode::Up; 8]].concat().into_iter().cycle();
-    time(|| {
-        app.handle(&Event::Key(keys.next().unwrap().into()));
-        terminal.draw(|frame| app.draw(frame)).unwrap();
-    })
 }
 
 /// The median time and the peak memory of a whole process. It is this program again, since only a process can ask
@@ -254,10 +220,10 @@ fn main() -> ExitCode {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     let parts = [
         ("plans", plans as fn()),
-        ("replanning", replanning),
+        ("replanning", app::replanning),
+        ("keys", app::keys),
         ("imports", imports),
         ("scans", scans),
-        ("frames", frames),
         ("preflights", preflights),
     ];
     parts
@@ -265,12 +231,4 @@ fn main() -> ExitCode {
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
         .for_each(|(_, part)| part());
     ExitCode::SUCCESS
-}
-
-fn frames() {
-    for (screen, name) in [('1', "Matrices"), ('2', "Estate"), ('3', "Plan")] {
-        let (few, many) = (frame(screen, 10), frame(screen, 1_000));
-        let ratio = many.as_secs_f64() / few.as_secs_f64();
-        println!("frame, {name:15} {few:>9.2?}   with 10 clusters; {many:.2?} with 1,000, or {ratio:.2} times");
-    }
 }
