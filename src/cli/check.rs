@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::estate::EstateFlags;
-use super::input::{in_input, is_standard_stream, open, read_estate};
+use super::input::{in_input, open, read_estate, require_one_stream};
 use super::output::Output;
 use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
@@ -52,9 +52,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         Some((steps, estates)) if step.is_empty() => (estates, Some(steps)),
         _ => (&files[..], None),
     };
-    if files.iter().filter(|file| is_standard_stream(file)).count() > 1 {
-        return Err(InputError::new("standard input can be only one of the two files").into());
-    }
+    require_one_stream(files)?;
     if estates.len() + usize::from(flags.describe_one()) > 1 {
         let error = InputError::new("the estate or the steps are given twice");
         return Err(error.help("give each either as a file or as flags").into());

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::estate::EstateFlags;
-use super::input::{in_input, is_standard_stream, read_text};
+use super::input::{in_input, read_text, require_one_stream};
 use super::output::Output;
 use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
 use crate::check::diff::{Approved, diff};
-use crate::io::InputError;
 use crate::report;
 
 #[derive(Args)]
@@ -39,9 +38,7 @@ pub fn run(
     catalog: &Catalog,
 ) -> Result<Answer, Failure> {
     let (format, inputs) = (output.format()?, Vec::from_iter(estate.iter().chain([path])));
-    if inputs.iter().filter(|it| is_standard_stream(it)).count() > 1 {
-        return Err(InputError::new("standard input can be only one of the two files").into());
-    }
+    require_one_stream(inputs.iter().copied())?;
     let approved = Approved::parse(&read_text(MAX_PLAN_MIB, path)?, catalog).map_err(|error| in_input(error, path))?;
     let (estate, destination) = (flags.or_file(estate.as_deref(), catalog)?, output.destination(&inputs, catalog)?);
     let diff = diff(catalog, &approved, &estate, as_of.day()?)?;

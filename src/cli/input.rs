@@ -1,7 +1,7 @@
 //! Reads the files that a command names, where `-` is standard input.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::catalog::Catalog;
 use crate::estate::Estate;
@@ -34,4 +34,11 @@ pub fn in_input(error: InputError, path: &Path) -> InputError {
 
 pub fn read_estate(path: &Path, catalog: &Catalog) -> Result<Estate, InputError> {
     read_input(path, |text| Estate::parse(text, catalog))
+}
+
+pub fn require_one_stream<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Result<(), InputError> {
+    match paths.into_iter().filter(|path| is_standard_stream(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err(InputError::new("standard input can be only one of the two files")),
+    }
 }

@@ -1,17 +1,17 @@
 //! `ranchpath next`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::estate::EstateFlags;
 use super::goal::GoalFlags;
 use super::output::Output;
+use super::plan::scan_and_answer;
 use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
-use crate::plan::{PlanOptions, Verdict, plan};
+use crate::plan::{PlanOptions, plan};
 use crate::report;
-use crate::scan::scan_along;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -41,11 +41,7 @@ pub fn run(
     let destination = output.destination(&Vec::from_iter(path), catalog)?;
     let options = PlanOptions { goal: goal.over(estate.intent.goal.as_ref())?, ..PlanOptions::new(as_of.day()?) };
     let mut plan = plan(catalog, &estate, &options)?;
-    let is_whole = scan_along(catalog, &mut plan, path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+    let answer = scan_and_answer(catalog, &mut plan, path.as_deref());
     destination.write(&report::next::render(catalog, &plan, format, output.prose_layout())?)?;
-    Ok(match plan.verdict {
-        _ if !is_whole => Answer::BadInput,
-        Verdict::Blocked => Answer::No,
-        _ => Answer::Done,
-    })
+    Ok(answer)
 }

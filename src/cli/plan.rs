@@ -13,7 +13,7 @@ use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
 use crate::estate::{Key, RawFields, RawValue};
 use crate::io::{InputError, files};
-use crate::plan::{PlanOptions, Verdict, plan};
+use crate::plan::{Plan, PlanOptions, Verdict, plan};
 use crate::report::runbook::{self, Part};
 use crate::report::{self, Detail, PlanFormat};
 use crate::scan::scan_along;
@@ -109,8 +109,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     if matches!(format, PlanFormat::Csv | PlanFormat::Ics) && !estate.pace.is_dated() {
         say(&format!("note: The windows start on {}. Give --start for another day.", plan.as_of));
     }
-    let is_whole =
-        scan_along(catalog, &mut plan, arguments.estate.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+    let answer = scan_and_answer(catalog, &mut plan, arguments.estate.as_deref());
     match folder {
         Some(folder) => say(&report::folder::write(folder, runbook::folder(catalog, &plan, part)?)?),
         None if part.is_some() => destination.write(&runbook::whole(catalog, &plan, part)?)?,
@@ -123,11 +122,17 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
             destination.write(&result)?;
         }
     }
-    Ok(match plan.verdict {
+    Ok(answer)
+}
+
+/// Adds what is found in the manifests of the estate at `path`, and gives the plan's exit status.
+pub fn scan_and_answer(catalog: &Catalog, plan: &mut Plan, path: Option<&Path>) -> Answer {
+    let is_whole = scan_along(catalog, plan, path.and_then(Path::parent).unwrap_or(Path::new("")));
+    match plan.verdict {
         _ if !is_whole => Answer::BadInput,
         Verdict::Blocked => Answer::No,
         _ => Answer::Done,
-    })
+    }
 }
 
 impl PaceFlags {

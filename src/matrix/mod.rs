@@ -23,6 +23,7 @@ use chrono::NaiveDate;
 pub use self::addons::addon_on;
 pub use self::filter::Filter;
 pub use self::grid::{Cell, Grid, Legend, Mark, Row};
+pub use self::systems::system_on;
 use crate::catalog::{Catalog, KubernetesMinor, Lifetime, Product};
 use crate::date::{Date, relative};
 use crate::estate::{Cluster, Estate};

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Cell, Grid, Mark, Matrix, Row, View};
-use crate::catalog::{System, SystemLine, SystemRelease};
+use crate::catalog::{Catalog, System, SystemLine, SystemListing, SystemRelease};
 use crate::estate::Key;
 use crate::rules::Component;
 use crate::version::{Distribution, Version};
@@ -43,6 +43,21 @@ fn dates<'a>(view: View<'a, '_>) -> Grid<'a> {
     Grid::new("System", &["Kernel", "cgroup", "Released", "End", "Time left"], rows, legend)
 }
 
+/// What one of SUSE's pages says of a system, and that in a sentence.
+pub fn system_on(
+    catalog: &Catalog,
+    page: &SystemListing,
+    release: &SystemRelease,
+    distribution: Distribution,
+) -> (Mark, String) {
+    let (mark, verdict) = match (catalog.lists(&page.systems, release), catalog.lists(&page.imported_only, release)) {
+        (true, _) => (Mark::Supported, "lists"),
+        (_, true) => (Mark::Preview, "lists, for imported clusters only,"),
+        _ => (Mark::Unsupported, "does not list"),
+    };
+    (mark, format!("SUSE's page for Rancher {} {verdict} {release} for {distribution}.", page.rancher))
+}
+
 /// Only the Ranchers whose page was seen have a column.
 fn listings<'a>(view: View<'a, '_>, distribution: Distribution) -> Grid<'a> {
     let catalog = view.catalog;
@@ -52,16 +67,8 @@ fn listings<'a>(view: View<'a, '_>, distribution: Distribution) -> Grid<'a> {
     let releases = names.filter_map(|name| catalog.read_system(name)).sorted_by_key(|it| (&it.system.name, it.version));
     let row = |release: SystemRelease<'a>| {
         let cells = pages.iter().map(|page| {
-            let (mark, verdict) =
-                match (catalog.lists(&page.systems, &release), catalog.lists(&page.imported_only, &release)) {
-                    (true, _) => (Mark::Supported, "lists"),
-                    (_, true) => (Mark::Preview, "lists, for imported clusters only,"),
-                    _ => (Mark::Unsupported, "does not list"),
-                };
-            let details = vec![
-                format!("SUSE's page for Rancher {} {verdict} {release} for {distribution}.", page.rancher),
-                "The pages of Rancher releases that have no column were not seen.".into(),
-            ];
+            let (mark, text) = system_on(catalog, page, &release, distribution);
+            let details = vec![text, "The pages of Rancher releases that have no column were not seen.".into()];
             let is_own = view.rancher_in(page.rancher.minor()) == Some(&page.rancher);
             let clusters = if is_own { running(view, &release) } else { Vec::new() };
             let cell = Cell::explained(&page.basis, details).with_mark(mark).with_clusters(clusters);

@@ -48,6 +48,11 @@ pub fn targets(plan: &Plan) -> HashMap<&str, &Version> {
     moves.filter_map(|step| Some((step.cluster.as_deref()?, step.ends[1].version()?))).collect()
 }
 
+/// The last Rancher that some steps install or upgrade to.
+pub fn last_rancher<'p>(steps: impl DoubleEndedIterator<Item = &'p Step>) -> Option<&'p Version> {
+    steps.rev().find_map(|step| step.change().rancher())
+}
+
 /// `29 steps and 34 hours, in 21 windows until 2027-05-11 if the first is today`.
 pub fn effort(plan: &Plan) -> String {
     let schedule = &plan.schedule;
@@ -122,8 +127,7 @@ pub fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
         let clusters = of(action).map(|step| step.subject()).unique().collect_vec();
         clusters.first().map(|_| words.replace("{}", &who(&clusters, spell)))
     });
-    let rancher =
-        steps.iter().filter_map(|step| step.change().rancher()).next_back().map(|to| format!("Rancher to {to}"));
+    let rancher = last_rancher(steps.iter().copied()).map(|to| format!("Rancher to {to}"));
     let retired = of(Action::RetireRancher).map(|_| "retire it".to_owned());
     let all = upgrades.chain(others).chain(rancher).chain(retired).join("; ");
     if all.is_empty() { format!("{}: {}", who(&[steps[0].subject()], spell), steps[0].text) } else { all }

@@ -85,11 +85,16 @@ pub enum Kind {
 struct Verdict<'a> {
     answer: Answer,
     facts: Vec<(Thing<'a>, Fact<'a>)>,
-    is_preview: bool,
     /// The cluster that it is for, if the question named none.
     assumed: Option<Thing<'a>>,
     /// The releases of Rancher that the answer is for, unless it is for all of those named.
     releases: Option<String>,
+}
+
+impl Verdict<'_> {
+    fn is_preview(&self) -> bool {
+        self.answer == Answer::Yes && self.facts.iter().any(|(_, fact)| fact.is_preview)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -181,14 +186,13 @@ impl<'a> Question<'a> {
         let answers = releases
             .iter()
             .map(|&it| self.under(Some((it, "")), things))
-            .map(|it| (it.answer, !it.is_preview))
+            .map(|it| (it.answer, !it.is_preview()))
             .collect_vec();
         let best = answers.iter().positions(|it| Some(it) == answers.iter().max()).map(|it| releases[it]).collect_vec();
         let Some(&newest) = best.last() else {
             let fact = Fact::unknown(format!("As of {}, the catalog has no Rancher {rancher}.", self.as_of));
             return Verdict {
                 answer: Answer::Unknown,
-                is_preview: false,
                 assumed: None,
                 facts: vec![(named.clone(), fact)],
                 releases: None,
@@ -209,7 +213,7 @@ impl<'a> Question<'a> {
         let (catalog, pairs) = (self.catalog, Pairs { catalog: self.catalog, as_of: self.as_of, rancher });
         let needs_cluster = |it: &Thing| match it {
             Thing::Chart(chart, _) => rancher.is_none() || !chart.is_ranchers(),
-            _ => !matches!(it, Thing::Rancher(_) | Thing::Cluster(..) | Thing::Harvester(_)),
+            _ => it.runs_on_a_cluster(),
         };
         if things.iter().any(|it| matches!(it, Thing::Cluster(..))) || !things.iter().any(needs_cluster) {
             return self.together(&pairs, things);
@@ -227,20 +231,19 @@ impl<'a> Question<'a> {
             Verdict { assumed: Some(cluster.clone()), ..self.together(&pairs, &[&[cluster], things].concat()) }
         };
         let verdicts =
-            clusters.filter(is_taken).map(with).take_while_inclusive(|it| it.answer != Answer::Yes || it.is_preview);
-        verdicts.min_by_key(|it| (Reverse(it.answer), it.is_preview)).unwrap_or_else(|| self.together(&pairs, things))
+            clusters.filter(is_taken).map(with).take_while_inclusive(|it| it.answer != Answer::Yes || it.is_preview());
+        verdicts.min_by_key(|it| (Reverse(it.answer), it.is_preview())).unwrap_or_else(|| self.together(&pairs, things))
     }
 
     fn together(self, pairs: &Pairs<'a, '_>, things: &[Thing<'a>]) -> Verdict<'a> {
         let clusters =
             things.iter().filter_map(|it| if let Thing::Cluster(kind, own) = it { Some((*kind, own)) } else { None });
-        let has_guests =
-            things.iter().any(|it| !matches!(it, Thing::Rancher(_) | Thing::Cluster(..) | Thing::Harvester(_)));
+        let has_parts = things.iter().any(Thing::runs_on_a_cluster);
         let mut facts = Vec::new();
         for thing in things.iter().filter(|it| !matches!(it, Thing::Rancher(_))) {
             let on_clusters = clusters.clone().filter_map(|(kind, version)| pairs.on_cluster(thing, kind, version));
             let mut own = pairs.under_rancher(thing).into_iter().chain(on_clusters).collect_vec();
-            if own.is_empty() && !(has_guests && matches!(thing, Thing::Cluster(..))) {
+            if own.is_empty() && !(has_parts && matches!(thing, Thing::Cluster(..))) {
                 own.push(Fact::unknown(format!(
                     "The catalog relates {} to none of the others.",
                     thing.in_words(self.catalog)
@@ -250,7 +253,6 @@ impl<'a> Question<'a> {
         }
         facts.sort_by_key(|(_, fact)| fact.answer);
         let answer = facts.first().map_or(Answer::Unknown, |(_, fact)| fact.answer);
-        let is_preview = answer == Answer::Yes && facts.iter().any(|(_, fact)| fact.is_preview);
-        Verdict { answer, is_preview, facts, assumed: None, releases: None }
+        Verdict { answer, facts, assumed: None, releases: None }
     }
 }

@@ -229,9 +229,8 @@ impl<'a> Pairs<'a, '_> {
                 Fact::known(false, &limit.basis, format!("Nodes on {release} {how} run {cluster}. {}", limit.text));
             return Some(Fact { answer: if is_sure(&limit.when) { Answer::No } else { Answer::Unknown }, ..fact });
         }
-        let has_it = |page: &&SystemListing| {
-            catalog.lists(&page.systems, release) || catalog.lists(&page.imported_only, release)
-        };
+        let has_it =
+            |page: &&SystemListing| matrix::system_on(catalog, page, release, distribution).0 != Mark::Unsupported;
         let page = match self.rancher {
             Some((rancher, _)) => catalog.system_listing(rancher, distribution)?,
             None => {
@@ -240,13 +239,8 @@ impl<'a> Pairs<'a, '_> {
                 pages.filter(|page| range(page).is_some_and(|it| it.takes(version.minor()))).rfind(has_it)?
             }
         };
-        let verb = match (catalog.lists(&page.systems, release), has_it(&page)) {
-            (true, _) => "lists",
-            (_, true) => "lists, for imported clusters only,",
-            _ => "does not list",
-        };
-        let text = format!("SUSE's page for Rancher {} {verb} {release} for {distribution}.", page.rancher);
-        Some(Fact::known(has_it(&page), &page.basis, text).at(
+        let (mark, text) = matrix::system_on(catalog, page, release, distribution);
+        Some(Fact::known(mark != Mark::Unsupported, &page.basis, text).at(
             &format!("systems-{}", distribution.key()),
             release,
             None,

@@ -12,13 +12,14 @@ impl<'a> Question<'a> {
     pub(super) fn partners(self, thing: &Thing<'a>) -> Vec<(Thing<'a>, Fact<'a>, Option<String>)> {
         let judged = |other: Thing<'a>| {
             let verdict = self.judge(&[thing.clone(), other.clone()]);
+            let preview = if verdict.is_preview() { " (a preview)" } else { "" };
             let (_, fact) = verdict.facts.into_iter().next_back().filter(|_| verdict.answer == Answer::Yes)?;
             let versions = match (verdict.releases, &other) {
                 (Some(some), Thing::Rancher(_)) => some.replace(" or ", ", "),
                 (Some(some), _) => format!("{} (with {some})", other.version()),
                 (None, _) => other.version(),
             };
-            Some((other, fact, Some(versions + if verdict.is_preview { " (a preview)" } else { "" })))
+            Some((other, fact, Some(versions + preview)))
         };
         let mut all = self.candidates(thing).into_iter().filter_map(judged).collect_vec();
         if all.is_empty() {

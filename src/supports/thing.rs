@@ -94,6 +94,10 @@ impl<'a> Thing<'a> {
         if release.system.name == System::DOCKER { Self::Docker(release) } else { Self::System(release) }
     }
 
+    pub(super) fn runs_on_a_cluster(&self) -> bool {
+        !matches!(self, Self::Rancher(_) | Self::Cluster(..) | Self::Harvester(_))
+    }
+
     /// The name that a question takes, and the one that people read.
     pub fn product(&self, catalog: &'a Catalog) -> (&'a str, String) {
         match *self {

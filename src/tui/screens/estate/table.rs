@@ -86,7 +86,7 @@ impl Table {
 /// Where the plan takes Rancher, under `None`, and each cluster that moves.
 pub fn targets(revision: &Revision, (): ()) -> HashMap<Option<usize>, String> {
     let Ok(plan) = revision.plan() else { return HashMap::default() };
-    let (ends, rancher) = (overview::targets(plan), plan.steps.iter().rev().find_map(|step| step.change().rancher()));
+    let (ends, rancher) = (overview::targets(plan), overview::last_rancher(plan.steps.iter()));
     let clusters = plan.start.clusters.iter().enumerate().filter_map(|(index, cluster)| {
         let end = ends.get(&*cluster.name)?;
         let kind = end.distribution().filter(|&it| Some(it) != cluster.distribution).map(|it| format!("{it} "));

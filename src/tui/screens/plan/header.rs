@@ -27,7 +27,7 @@ pub fn figures(plan: &Plan, done: usize) -> Vec<Figure> {
     let way = |from: String, to: Option<String>| {
         to.filter(|to| *to != from).map_or(from.clone(), |to| format!("{from} → {to}"))
     };
-    let last = plan.steps.iter().rev().find_map(|step| step.change().rancher()).map(ToString::to_string);
+    let last = overview::last_rancher(plan.steps.iter()).map(ToString::to_string);
     let rancher = plan.start.rancher.as_ref().and_then(|it| it.version.as_ref()).map(|it| way(it.to_string(), last));
     let targets = overview::targets(plan);
     let clusters = || plan.start.clusters.iter().filter(|it| it.distribution != Some(Distribution::Harvester));
