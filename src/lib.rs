@@ -45,6 +45,7 @@ mod refresh;
 mod report;
 mod rules;
 mod scan;
+mod sorting;
 mod status;
 mod supports;
 mod templates;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{Basis, Catalog, Tables, run};
 use crate::finding::Confidence;
+use crate::sorting::SortSlice;
 use crate::version::{LineName, Minor, Span, Version};
 
 #[derive(Debug, Deserialize)]
@@ -116,7 +117,7 @@ impl ChartLine {
         }
         let early = all.iter().filter(|row| row.rancher.is_some()).map(|row| Self { is_early: true, ..row.clone() });
         all.extend(Vec::from_iter(early));
-        all.sort_by(|a, b| (&a.chart, a.line.order, b.is_early).cmp(&(&b.chart, b.line.order, a.is_early)));
+        all.order_by(|a, b| (&a.chart, a.line.order, b.is_early).cmp(&(&b.chart, b.line.order, a.is_early)));
         all
     }
 }

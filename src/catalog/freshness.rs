@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Catalog;
 use crate::date::{Date, relative};
 use crate::finding::{Finding, Rule, Severity};
+use crate::sorting::SortIterator;
 use crate::text::list;
 use crate::version::Distribution;
 
@@ -74,7 +75,7 @@ impl Catalog {
     pub(crate) fn staleness(&self, products: &[Product], as_of: NaiveDate) -> Option<Finding> {
         let stale =
             self.known_releases(products).filter(|row| (as_of - row.through.day).num_days() >= STALE_AFTER_DAYS);
-        let stale: Vec<_> = stale.sorted_by_key(|row| row.through).collect();
+        let stale: Vec<_> = stale.ordered_by_key(|row| row.through).collect();
         let days = stale.chunk_by(|a, b| a.through == b.through).map(|rows| {
             let (titles, day) = (rows.iter().map(|row| self.product_title(&row.product)), rows[0].through.day);
             format!("{} up to {day} ({})", list(titles, "and"), relative(day, as_of))

@@ -8,6 +8,7 @@ use chrono::NaiveDate;
 use super::{Catalog, Product, Rows};
 use crate::finding::{Finding, Rule, Severity};
 use crate::io::{InputError, files};
+use crate::sorting::SortSlice;
 use crate::text::list;
 
 /// The file that `data update` writes. It lies beneath the user's own.
@@ -32,10 +33,10 @@ pub fn read_layers(folders: &[impl AsRef<Path>]) -> Result<Vec<(String, String)>
         let mut own: Vec<PathBuf> =
             fs::read_dir(folder).and_then(|it| it.map(|entry| Ok(entry?.path())).collect()).map_err(unreadable)?;
         own.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
-        own.sort();
+        own.order();
         paths.extend(own);
     }
-    paths.sort_by_key(|path| !path.ends_with(UPDATES));
+    paths.order_by_key(|path| !path.ends_with(UPDATES));
     paths.iter().map(|path| Ok((path.display().to_string(), files::read(path)?))).collect()
 }
 

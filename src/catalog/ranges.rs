@@ -5,6 +5,7 @@ use serde::Deserialize;
 use strum::{Display, IntoEnumIterator};
 
 use super::{Basis, Catalog};
+use crate::sorting::SortSlice;
 use crate::version::{Distribution, Minor, Span, Version};
 
 #[derive(Debug, Deserialize)]
@@ -89,7 +90,7 @@ pub(super) fn range_places(ranges: &[Range]) -> RangePlaces {
             places.entry(key).or_default().push(place);
         }
     }
-    places.values_mut().for_each(|own| own.sort_by_key(|&place| ranges[place].basis.layer));
+    places.values_mut().for_each(|own| own.order_by_key(|&place| ranges[place].basis.layer));
     places
 }
 

@@ -7,6 +7,7 @@ use toml::{Table, Value};
 use super::tables::TableSpec;
 use super::{Catalog, EMBEDDED, FORMAT, IS_VALID, Tables};
 use crate::io::InputError;
+use crate::sorting::SortSlice;
 use crate::text::{is_disruptive, join, quoted};
 use crate::version::{Span, Version};
 
@@ -138,7 +139,7 @@ impl Rows {
                         self.lay_row((&name, spec), key, row, layer, yields)
                             .map_err(|error| within(&format!("{name}, {key}"), error))?;
                     }
-                    keys.sort();
+                    keys.order();
                     if let Some([key, _]) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
                         return Err(InputError::new(format!("{name}, {key}: it is there twice")));
                     }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::*;
+use crate::sorting::SortSlice;
 
 /// Declares each table with the type of its rows, its [`TableSpec`], and the order that its lookups need.
 macro_rules! tables {
@@ -31,7 +32,7 @@ macro_rules! tables {
             /// No file has to keep its rows in order.
             pub(super) fn sort(&mut self) {
                 self.sources.sort_unstable_keys();
-                $($(self.$name.sort_by(|a, b| Ord::cmp(&{ let $it = a; $order }, &{ let $it = b; $order }));)?)+
+                $($(self.$name.order_by(|a, b| Ord::cmp(&{ let $it = a; $order }, &{ let $it = b; $order }));)?)+
             }
         }
     };

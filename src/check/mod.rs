@@ -17,6 +17,7 @@ use crate::finding::{Finding, Rule, Severity, put_first};
 use crate::io::InputError;
 use crate::io::json::FORMAT;
 use crate::plan::{Change, Operation, ResolvedGoal, Start, StepKey, TaskCause, Verifier};
+use crate::sorting::SortSlice;
 use crate::version::{Version, WindowsRelease};
 
 /// Enough for a long plan of the largest estate allowed.
@@ -166,7 +167,7 @@ fn judge(catalog: &Catalog, estate: &Estate, order: &Order, as_of: NaiveDate) ->
     let mut seen = HashSet::default();
     findings.retain(|it| seen.insert((it.step, it.cluster.clone(), it.text.clone())));
     findings.iter_mut().for_each(|it| it.line = it.line.or(it.step.and_then(|id| steps[id - 1].line)));
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
     let holds = findings.iter().all(|finding| finding.severity != Severity::Error);
     Ok(Check { format: FORMAT, as_of, catalog_date: catalog.known_through(&estate.products()), holds, steps, findings })
 }

@@ -13,6 +13,7 @@ use crate::finding::{Finding, Rule, Severity, put_first};
 use crate::io::InputError;
 use crate::io::json::FORMAT;
 use crate::lifecycle::Period;
+use crate::sorting::SortSlice;
 use crate::text::list;
 use crate::version::Minor;
 
@@ -136,7 +137,7 @@ impl<'a> Calendar<'a> {
             Some(next) => findings.extend(common.iter().filter_map(|&minor| self.gap_warning(minor, next))),
             None => findings.push(none_in_common(providers, &each)),
         }
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
         let (until, dropped_by) =
             recommended.and_then(|minor| self.first_drop(minor)).map(|(end, by)| (end.day, by)).unzip();
         let (catalog_date, providers) = (catalog.known_through(&Provider::products(providers)), providers.to_vec());

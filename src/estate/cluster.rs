@@ -1,6 +1,6 @@
 //! One cluster of the estate.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
@@ -11,6 +11,7 @@ use super::{
 };
 use crate::catalog::Catalog;
 use crate::io::InputError;
+use crate::sorting::SortIterator;
 use crate::version::{Distribution, Minor, Version, WindowsRelease};
 
 table! {
@@ -177,8 +178,8 @@ impl Cluster {
     /// The releases that `windows` or any node names, or `None` if that is unknown.
     pub(crate) fn all_windows(&self) -> Option<Vec<WindowsRelease>> {
         let of_nodes = self.nodes.iter().filter_map(Node::windows);
-        let releases: BTreeSet<_> = self.windows.iter().flatten().chain(of_nodes).cloned().collect();
-        (self.windows.is_some() || !releases.is_empty()).then(|| releases.into_iter().collect())
+        let releases = self.windows.iter().flatten().chain(of_nodes).cloned().ordered_set();
+        (self.windows.is_some() || !releases.is_empty()).then_some(releases)
     }
 
     /// Copies what a form cannot edit: nodes, add-ons' release names, and the successor of an RKE1 cluster.

@@ -17,7 +17,7 @@ mod silence;
 mod spec;
 mod systems;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
@@ -44,6 +44,7 @@ pub use self::silence::Silence;
 pub use self::systems::SystemNames;
 use crate::catalog::{Catalog, Edition, Product};
 use crate::io::{InputError, files};
+use crate::sorting::SortIterator;
 use crate::version::{Minor, Version};
 
 /// The version of the estate file's format.
@@ -262,7 +263,7 @@ impl Estate {
             let addons = cluster.addons.keys().map(|name| Product::Addon(name));
             addons.chain(cluster.distribution.map(Product::Distribution))
         });
-        Vec::from_iter(BTreeSet::from_iter(self.rancher.iter().map(|_| Product::Rancher).chain(of_clusters)))
+        self.rancher.iter().map(|_| Product::Rancher).chain(of_clusters).ordered_set()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

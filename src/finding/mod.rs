@@ -4,6 +4,7 @@ mod risk;
 mod rule;
 mod site;
 
+use crate::sorting::SortSlice;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -180,5 +181,5 @@ impl Finding {
 /// Adds `first` to `findings`, each before the others of its severity.
 pub fn put_first(first: Vec<Finding>, findings: &mut Vec<Finding>) {
     findings.splice(..0, first);
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
 }

@@ -1,6 +1,6 @@
 //! Turns the observation of a cluster into its estate entry, with warnings for what is uncertain.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::claims::{Claims, Trust, Warnings};
 use super::observation::{Observation, Source, fill_from};
@@ -9,6 +9,7 @@ use crate::estate::{
     Addon, Cluster, Datastore, FieldError, Key, Node, NodeRole, Profile, RawFields, RawValue, Table, UNKNOWN,
 };
 use crate::io::InputError;
+use crate::sorting::{SortIterator, SortSlice};
 use crate::text::{join, some_of};
 use crate::version::{Distribution, Version};
 
@@ -190,7 +191,7 @@ fn windows(seen: &mut Observation, distribution: Option<Distribution>, nodes: &[
     let had_windows = old.and_then(Cluster::all_windows).is_some_and(|it| !it.is_empty());
     let is_named = had_windows || claims.get(Key::WINDOWS).is_some_and(|it| it != "none");
     if !seen.nodes.is_empty() && !seen.lacks_nodes && nodes.iter().all(|node| node.os.is_some()) {
-        let releases = join(nodes.iter().filter_map(Node::windows).collect::<BTreeSet<_>>(), ", ");
+        let releases = join(nodes.iter().filter_map(Node::windows).ordered_set(), ", ");
         if releases.is_empty() && had_windows {
             let text = "Its Windows nodes are gone. If the list of nodes was filtered, import the whole one.";
             claims.warn(Key::NAME, text);
@@ -284,7 +285,7 @@ fn nodes(seen: &Observation, old: &[Node]) -> Vec<Node> {
     }
     let mut names = HashSet::new();
     nodes.retain(|node| names.insert(node.name.to_lowercase()));
-    nodes.sort_by_key(|node| indices.get(&*node.name).copied().unwrap_or(usize::MAX));
+    nodes.order_by_key(|node| indices.get(&*node.name).copied().unwrap_or(usize::MAX));
     nodes
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::observation::{Observation, Source};
 use crate::estate::Key;
+use crate::sorting::SortSlice;
 use crate::text::list;
 use crate::version::Version;
 
@@ -55,7 +56,7 @@ enum Identifier {
 /// Many clusters have a `node-1`, so all node names and versions must match.
 fn fingerprint(observation: &Observation) -> Option<Identifier> {
     let mut nodes: Vec<_> = observation.nodes.iter().map(|node| (node.name.clone(), node.version.clone())).collect();
-    nodes.sort();
+    nodes.order();
     (!nodes.is_empty()).then_some(Identifier::Nodes(nodes))
 }
 
@@ -85,7 +86,7 @@ fn conflict(one: &Observation, other: &Observation) -> bool {
 /// Returns one observation for each cluster.
 pub fn all(mut observations: Vec<Observation>) -> Vec<Observation> {
     observations.retain(|it| !it.is_rancher_only());
-    observations.sort_by_key(|it| it.id().is_none());
+    observations.order_by_key(|it| it.id().is_none());
     // The first pass joins by context or name. The second can then match the result with one of Rancher's clusters.
     by_identifiers(by_identifiers(observations))
 }

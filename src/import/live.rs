@@ -12,6 +12,7 @@ use crate::catalog::{Catalog, Probe};
 use crate::estate::Key;
 use crate::io::InputError;
 use crate::kube::{self, CommandError, Connection, HELM, KUBECTL, Kubeconfig, LOCAL_ID, Runner};
+use crate::sorting::SortSlice;
 use crate::text::quoted;
 use crate::version::Distribution;
 
@@ -80,7 +81,7 @@ impl Live {
                 all.push((id.clone(), parsed));
                 progress(format!("Read {} of {} clusters through Rancher", all.len(), downstream.len()));
             });
-            all.sort_by(|a, b| a.0.cmp(&b.0));
+            all.order_by(|a, b| a.0.cmp(&b.0));
             all.into_iter().for_each(|(id, parsed)| importer.add(&format!("cluster {}", quoted(&id)), parsed));
         }
         if !importer.is_empty() {

@@ -20,7 +20,7 @@ pub fn read(path: &Path) -> Result<String, InputError> {
 
 /// Reads text in UTF-8, or in UTF-16 with a byte-order mark.
 pub fn read_within(mebibytes: u64, reader: impl Read) -> Result<String, InputError> {
-    decode(mebibytes, reader).map(|it| it.text)
+    decode(mebibytes, &mut { reader }).map(|it| it.text)
 }
 
 /// A text, and the byte-order mark that its file started with.
@@ -49,13 +49,13 @@ impl Encoded {
 }
 
 pub fn open_encoded(mebibytes: u64, path: &Path) -> Result<Encoded, InputError> {
-    open(path).and_then(|file| decode(mebibytes, file)).map_err(|error| error.origin(path.display()))
+    open(path).and_then(|file| decode(mebibytes, &mut { file })).map_err(|error| error.origin(path.display()))
 }
 
 /// Reads text that is never written back. A byte that is not UTF-8 becomes [`DAMAGED`], so that callers can reject
 /// only the values that they use.
 pub fn read_lossy(mebibytes: u64, reader: impl Read) -> Result<String, InputError> {
-    Ok(UTF_8.decode(&bytes_within(mebibytes, reader)?).0.into_owned())
+    Ok(UTF_8.decode(&bytes_within(mebibytes, &mut { reader })?).0.into_owned())
 }
 
 pub fn read_head(kibibytes: u64, path: &Path) -> Result<String, InputError> {
@@ -66,7 +66,7 @@ pub fn open(path: &Path) -> Result<File, InputError> {
     File::open(path).map_err(unreadable)
 }
 
-fn bytes_within(mebibytes: u64, reader: impl Read) -> Result<Vec<u8>, InputError> {
+fn bytes_within(mebibytes: u64, reader: &mut dyn Read) -> Result<Vec<u8>, InputError> {
     let mut bytes = Vec::new();
     reader.take((mebibytes << 20) + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     require_within(mebibytes, bytes.len() as u64).map(|()| bytes)
@@ -79,7 +79,7 @@ pub fn require_within(mebibytes: u64, bytes: u64) -> Result<(), InputError> {
     }
 }
 
-fn decode(mebibytes: u64, reader: impl Read) -> Result<Encoded, InputError> {
+fn decode(mebibytes: u64, reader: &mut dyn Read) -> Result<Encoded, InputError> {
     let bytes = bytes_within(mebibytes, reader)?;
     match UTF_8.decode(&bytes) {
         (text, _, false) => Ok(Encoded { text: text.into_owned(), bom: Encoding::for_bom(&bytes).map(|(it, _)| it) }),

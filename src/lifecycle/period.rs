@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use super::{Deadline, DeadlineKind};
 use crate::catalog::{Catalog, CloudPrice, Lifetime, SystemLine};
 use crate::date::Date;
+use crate::sorting::SortSlice;
 use crate::version::{Distribution, Minor, WindowsRelease};
 
 const HOURS_IN_A_YEAR: f64 = 8_760.0;
@@ -148,7 +149,7 @@ impl<'a> Period<'a> {
             if self.extended_end.is_some() { DeadlineKind::StandardSupportEnds } else { DeadlineKind::SupportEnds };
         let end = self.lifetime.end().map(|date| Deadline::new(kind, date));
         let mut all: Vec<Deadline> = end.into_iter().chain(self.milestones.iter().cloned()).collect();
-        all.sort_by_key(|deadline| deadline.date);
+        all.order_by_key(|deadline| deadline.date);
         all
     }
 

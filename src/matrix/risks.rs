@@ -7,6 +7,7 @@ use super::{Cell, Grid, Matrix, Row, View};
 use crate::action::Action;
 use crate::catalog::Gate;
 use crate::finding::Harm;
+use crate::sorting::SortIterator;
 use crate::text::{join, list};
 use crate::version::{Distribution, Minor, Span, Version};
 
@@ -125,6 +126,6 @@ fn by_id<'a>(view: View<'a, '_>) -> Grid<'a> {
         )
     };
     let risks = view.catalog.tables.risks.iter();
-    let sorted = risks.sorted_by_key(|it| (it.product_in_words(), it.affects.first().map(|span| &span.first)));
+    let sorted = risks.ordered_by_key(|it| (it.product_in_words(), it.affects.first().map(|span| &span.first)));
     Grid::new("Id", &["Product", "Since", "Harm", "Confidence"], sorted.map(row).collect(), &[])
 }

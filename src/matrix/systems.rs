@@ -6,6 +6,7 @@ use super::{Cell, Grid, Mark, Matrix, Row, View};
 use crate::catalog::{Catalog, System, SystemLine, SystemListing, SystemRelease};
 use crate::estate::Key;
 use crate::rules::Component;
+use crate::sorting::SortIterator;
 use crate::version::{Distribution, Version};
 
 pub fn matrices() -> Vec<Matrix> {
@@ -62,9 +63,10 @@ pub fn system_on(
 fn listings<'a>(view: View<'a, '_>, distribution: Distribution) -> Grid<'a> {
     let catalog = view.catalog;
     let pages = catalog.tables.system_listings.iter().filter(|page| page.distributions.contains(&distribution));
-    let pages = pages.sorted_by_key(|page| &page.rancher).collect_vec();
+    let pages = pages.ordered_by_key(|page| &page.rancher).collect_vec();
     let names = pages.iter().flat_map(|page| page.systems.iter().chain(&page.imported_only)).unique();
-    let releases = names.filter_map(|name| catalog.read_system(name)).sorted_by_key(|it| (&it.system.name, it.version));
+    let releases =
+        names.filter_map(|name| catalog.read_system(name)).ordered_by_key(|it| (&it.system.name, it.version));
     let row = |release: SystemRelease<'a>| {
         let cells = pages.iter().map(|page| {
             let (mark, text) = system_on(catalog, page, &release, distribution);

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Cell, Grid, Mark, Matrix, Row, View};
 use crate::catalog::{Isolation, Status, WindowsServer};
 use crate::estate::{Cluster, Key};
+use crate::sorting::SortIterator;
 use crate::version::Distribution;
 
 pub fn matrices() -> Vec<Matrix> {
@@ -43,7 +44,7 @@ fn dates<'a>(view: View<'a, '_>) -> Grid<'a> {
 
 fn nodes<'a>(view: View<'a, '_>) -> Grid<'a> {
     let distributions = view.catalog.tables.windows_support.iter().map(|row| row.distribution);
-    let distributions = distributions.sorted().dedup().collect_vec();
+    let distributions = distributions.ordered_set();
     let cell = |server: &WindowsServer, distribution: Distribution| {
         let rows: Vec<_> = view.catalog.windows_support(distribution, &server.release).collect();
         let best = rows.iter().min_by_key(|row| row.status);

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::io::yaml;
 use crate::scan::helm_release::{Release, decode};
+use crate::sorting::SortSlice;
 
 pub const SELECTOR: &str = "--selector=owner=helm,status notin (superseded,uninstalled)";
 
@@ -20,7 +21,7 @@ pub fn as_apps(secrets: &str) -> Option<String> {
     let list: Value = serde_json::from_str(secrets).ok()?;
     let stored = list["items"].as_array()?.iter().filter_map(|secret| secret["data"]["release"].as_str());
     let mut releases: Vec<Release> = stored.map(|text| decode(text, 2)).collect::<Option<_>>()?;
-    releases.sort_by(|a, b| (&a.namespace, &a.name, a.version).cmp(&(&b.namespace, &b.name, b.version)));
+    releases.order_by(|a, b| (&a.namespace, &a.name, a.version).cmp(&(&b.namespace, &b.name, b.version)));
     let app = |revisions: &[Release]| {
         let last = revisions.last()?;
         // After a failed upgrade, Helm still starts from the revision that is deployed.

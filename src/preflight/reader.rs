@@ -10,6 +10,7 @@ use crate::catalog::Probe;
 use crate::io::InputError;
 use crate::kube::jq::{Filter, Json};
 use crate::kube::{CommandError, Connection, KUBECTL, Runner};
+use crate::sorting::SortSlice;
 
 const VERSION: &str = "/version";
 const NODES: &str = "nodes";
@@ -54,7 +55,7 @@ impl<'r> Reader<'r> {
         // Where the server does not answer, kubectl may report every kind as absent, which would look like a pass.
         self.stopped = self.path(VERSION).err();
         // The metrics go first, since they count our own requests. A kubelet goes last, since it is likeliest to hang.
-        readings.sort_by_key(|(_, it)| {
+        readings.order_by_key(|(_, it)| {
             it.probe.path.as_ref().map_or(1, |path| 2 * usize::from(path.contains(Probe::NODE)))
         });
         let mut answer = |Reading { probe, filter, .. }: &'r Reading| {

@@ -13,6 +13,7 @@ use crate::catalog::Catalog;
 use crate::estate::{Estate, Side};
 use crate::finding::Confidence;
 use crate::plan::{Plan, Step};
+use crate::sorting::SortIterator;
 
 /// What the live estate says of the steps of a plan.
 #[derive(Debug, Clone, Serialize)]
@@ -150,7 +151,7 @@ impl StepState {
             if earlier.guarded.is_some() { open.extend(&earlier.after) } else { waits_for.push(earlier.id) }
         }
         let (key, cluster, text) = (&step.key, step.cluster.as_deref(), step.text.clone());
-        let waits_for = waits_for.into_iter().sorted().dedup().collect();
+        let waits_for = waits_for.into_iter().ordered_set();
         let shows_in_version = matches!(step.action, Action::UpgradeRancher | Action::UpgradeCluster);
         Self { id: Some(step.id), text, judged, waits_for, shows_in_version, ..Self::past(key, cluster) }
     }

@@ -11,6 +11,7 @@ use super::fetch::{Document, Layout};
 use crate::catalog::{Catalog, Chart};
 use crate::finding::Confidence;
 use crate::io::{InputError, yaml};
+use crate::sorting::SortIterator;
 use crate::version::{LineName, Minor, Span, Stage, Version};
 
 pub const LAYOUT: Layout = Layout { files: &["index.yaml"], only: None };
@@ -63,7 +64,7 @@ pub fn read(document: &Document, catalog: &Catalog, today: NaiveDate) -> Result<
             is_release.then(|| (version, rancher, Span::of_constraint(&entry.annotations.kubernetes)))
         });
         let by_major = releases.into_group_map_by(|(version, ..)| version.minor().major);
-        for (major, releases) in by_major.into_iter().sorted_by_key(|(major, _)| *major) {
+        for (major, releases) in by_major.into_iter().ordered_by_key(|(major, _)| *major) {
             // A major has one Rancher line. Some annotations have a slip in their upper end.
             let line = releases.iter().filter_map(|(_, rancher, _)| rancher.first_minor()).max();
             let ranges = releases.iter().filter_map(|(version, _, range)| Some((version, range.as_ref()?)));

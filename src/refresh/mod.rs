@@ -18,6 +18,7 @@ pub use self::fetch::{Fetcher, Origin};
 pub use self::store::{Report, Store};
 use crate::catalog::{Catalog, Chart, Product};
 use crate::io::InputError;
+use crate::sorting::SortSlice;
 use crate::version::Distribution;
 
 /// Where to read each source. A source with no origin is skipped.
@@ -71,7 +72,7 @@ pub fn update(store: &mut Store, origins: &Origins, fetcher: &Fetcher, today: Na
             documents.extend(fetcher.read_if_there(origin, systems)?);
         }
         // Kubernetes goes first, since a cloud's minor is only added if the catalog has that minor.
-        documents.sort_by_key(|document| !endoflife::is_of_kubernetes(document));
+        documents.order_by_key(|document| !endoflife::is_of_kubernetes(document));
         merge(store, documents, endoflife::read)?;
     }
     for origin in &origins.kdm {

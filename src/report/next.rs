@@ -14,6 +14,7 @@ use crate::finding::{Finding, Severity};
 use crate::io::InputError;
 use crate::io::json::FORMAT;
 use crate::plan::{Fold, Plan, Step, Verdict};
+use crate::sorting::SortIterator;
 use crate::text::{count, some_of};
 
 const MAX_NAMES: usize = 4;
@@ -48,7 +49,7 @@ pub fn render<'p>(catalog: &Catalog, plan: &'p Plan, format: Format, layout: Lay
         };
         work.iter().map(own).filter(|fold| !fold.ways.is_empty()).collect_vec()
     };
-    let later = part(false).into_iter().sorted_by_key(|fold| fold.first()[0].window).take(MAX_LATER).collect_vec();
+    let later = part(false).into_iter().ordered_by_key(|fold| fold.first()[0].window).take(MAX_LATER).collect_vec();
     let remarks = Remarks::of(&plan.findings);
     let serious = remarks.general().iter().filter(|it| it.finding.severity != Severity::Note).collect_vec();
     let rest = match ids.first() {

@@ -10,6 +10,7 @@ use super::outline::{self, Subject};
 use crate::action::Action;
 use crate::estate::Side;
 use crate::plan::{Plan, Step};
+use crate::sorting::SortIterator;
 use crate::text::{count, grouped, list};
 use crate::version::Version;
 
@@ -77,7 +78,7 @@ pub fn overlaps(plan: &Plan) -> Option<String> {
             Some(format!("{}{} {words}", if clusters.len() > 1 { "each of " } else { "" }, names(clusters)))
         }
         _ => {
-            let by_minor = grouped(plan.overlaps.iter().map(|it| (it.minor, &*it.cluster))).into_iter().sorted();
+            let by_minor = grouped(plan.overlaps.iter().map(|it| (it.minor, &*it.cluster))).into_iter().ordered();
             Some(format!(
                 "RKE1 is left at {}.",
                 by_minor.map(|(minor, all)| format!("{minor} by {}", names(&all))).join("; ")
@@ -110,7 +111,7 @@ pub fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
         reached.entry(step.subject()).or_insert(lines.clone())[1].clone_from(&lines[1]);
     }
     let upgrades =
-        grouped(reached.iter().map(|(&cluster, [from, to])| ((to, from == to), cluster))).into_iter().sorted();
+        grouped(reached.iter().map(|(&cluster, [from, to])| ((to, from == to), cluster))).into_iter().ordered();
     let upgrades = upgrades.map(|((minor, is_patch), clusters)| {
         format!("{} to {}{minor}", who(&clusters, spell), if is_patch { "a later " } else { "" })
     });
@@ -130,5 +131,9 @@ pub fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
     let rancher = last_rancher(steps.iter().copied()).map(|to| format!("Rancher to {to}"));
     let retired = of(Action::RetireRancher).map(|_| "retire it".to_owned());
     let all = upgrades.chain(others).chain(rancher).chain(retired).join("; ");
-    if all.is_empty() { format!("{}: {}", who(&[steps[0].subject()], spell), steps[0].text) } else { all }
+    match &steps[0].cluster {
+        _ if !all.is_empty() => all,
+        Some(cluster) => format!("{}: {}", spell(cluster), steps[0].text),
+        None => steps[0].text.clone(),
+    }
 }

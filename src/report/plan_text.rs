@@ -10,6 +10,7 @@ use super::{Layout, outline, overview};
 use crate::estate::Cluster;
 use crate::finding::{Applies, Risk, Severity};
 use crate::plan::{Fold, Plan};
+use crate::sorting::SortIterator;
 use crate::text::{count, list, pad, printable, some_of};
 
 /// Longer names push their own line aside, and not every line.
@@ -68,7 +69,7 @@ impl<'p> PlanWriter<'p> {
         writer.wrapped("Work:    ", &overview::effort(plan));
         let risks = plan.steps.iter().flat_map(|step| &step.risks).filter(|risk| risk.applies == Applies::Yes);
         let risks = risks
-            .sorted_by_key(|risk| risk.harm)
+            .ordered_by_key(|risk| risk.harm)
             .unique_by(|risk| &risk.id)
             .map(|it| format!("{} ({})", it.id, it.harm));
         let risks = risks.collect_vec();

@@ -7,6 +7,7 @@ use super::markdown::{code, escape, names};
 use super::text::Writer;
 use super::{Format, Layout, Page, Sources};
 use crate::preflight::{CheckResult, Outcome, Preflight, Readiness, StepState};
+use crate::sorting::SortSlice;
 use crate::text::{count, grouped, list, some_of};
 
 const MAX_NAMES: usize = 8;
@@ -102,7 +103,7 @@ pub fn sections(preflight: &Preflight) -> Vec<(Section, Vec<Entry<'_>>)> {
     };
     let entries = grouped(keyed).into_iter().map(|((section, ..), indices)| (section, entry(section, indices)));
     let mut sections = Vec::from_iter(entries.into_group_map());
-    sections.sort_by_key(|(section, _)| *section);
+    sections.order_by_key(|(section, _)| *section);
     sections
 }
 
@@ -147,7 +148,7 @@ pub fn verdicts(preflight: &Preflight) -> Vec<Verdict> {
         let text = "Some checks for later steps could not be made.".into();
         verdicts.extend(preflight.steps.first().map(|_| Verdict { state: Readiness::Unknown, clusters, text }));
     }
-    verdicts.sort_by_key(|it| std::cmp::Reverse(it.state));
+    verdicts.order_by_key(|it| std::cmp::Reverse(it.state));
     verdicts
 }
 

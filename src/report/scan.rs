@@ -1,7 +1,5 @@
 //! A scan as a compiler would put it, and as Markdown, JSON and SARIF.
 
-use std::collections::BTreeSet;
-
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -10,6 +8,7 @@ use super::markdown::{code, escape, fenced};
 use super::{Format, Page, Sources, outline};
 use crate::finding::{Finding, Severity, Site};
 use crate::scan::Scan;
+use crate::sorting::SortIterator;
 use crate::text::{count, join, printable, wrap};
 
 const WIDTH: usize = 100;
@@ -109,8 +108,7 @@ pub fn sarif(scan: &Scan) -> String {
         })
     };
     let all = || sited(&scan.findings).chain(sited(&scan.silenced));
-    let rules =
-        all().map(|(finding, _)| &finding.rule).collect::<BTreeSet<_>>().into_iter().map(|id| json!({ "id": id }));
+    let rules = all().map(|(finding, _)| &finding.rule).ordered_set().into_iter().map(|id| json!({ "id": id }));
     let unread = scan.unread.iter().map(|it| {
         json!({ "level": "error", "message": { "text": it.cause }, "locations": location(&it.file, json!({ "startLine": it.line.unwrap_or(1) })) })
     });

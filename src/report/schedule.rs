@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::calendar::Calendar;
 use crate::finding::Applies;
 use crate::plan::{Plan, Step};
+use crate::sorting::SortIterator;
 use crate::text::{count, grouped, printable, some_of};
 
 /// A spreadsheet takes a file for UTF-8 only if it starts with a byte-order mark.
@@ -23,7 +24,7 @@ fn as_text(text: &str) -> String {
 pub fn csv(plan: &Plan) -> String {
     let (clusters, mut rows) = (plan.clusters_by_name(), csv::Writer::from_writer(Vec::new()));
     let or_empty = |it: Option<String>| it.unwrap_or_default();
-    for step in plan.steps.iter().sorted_by_key(|step| step.window) {
+    for step in plan.steps.iter().ordered_by_key(|step| step.window) {
         let window = plan.schedule.window_of(step);
         let cluster = step.cluster.as_deref().map(|name| clusters[name]).filter(|it| !it.local);
         let risks = |applies| as_text(&step.risks.iter().filter(|it| it.applies == applies).map(|it| &it.id).join(" "));

@@ -1,10 +1,9 @@
 //! The APIs that workloads lose on their way to a later minor.
 
-use std::collections::BTreeMap;
-
 use super::{Objections, RancherRules, Weight};
 use crate::finding::Rule;
-use crate::text::{count, join, list};
+use crate::sorting::SortIterator;
+use crate::text::{count, grouped, join, list};
 use crate::version::Minor;
 
 impl RancherRules<'_> {
@@ -15,8 +14,8 @@ impl RancherRules<'_> {
         let named = || all.iter().filter(|row| row.in_guide == is_in_guide);
         let weakest = named().map(|row| &row.basis).min_by_key(|basis| basis.confidence);
         out.raise(if is_in_guide { Weight::Warning } else { Weight::Note }, Rule::RemovedApi, weakest, || {
-            let mut groups = BTreeMap::<&str, Vec<&str>>::new();
-            named().for_each(|row| groups.entry(&row.api_version).or_default().push(&row.kind));
+            let groups =
+                grouped(named().ordered_by_key(|&row| &row.api_version).map(|row| (&row.api_version, &row.kind)));
             let groups = join(groups.iter().map(|(group, kinds)| format!("{group} {}", list(kinds, "and"))), "; ");
             let rest = match all.len() - named().count() {
                 0 => String::new(),

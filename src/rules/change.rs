@@ -3,6 +3,7 @@
 use super::{ClusterState, RancherRules, Role};
 use crate::action::Action;
 use crate::estate::{MigrationStage, Side, Successor};
+use crate::sorting::SortSlice;
 use crate::version::{Distribution, Version, WindowsRelease};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -76,7 +77,7 @@ impl ClusterState {
             ClusterChange::ReplaceWindows { from, to } => {
                 state.windows.retain(|release| release != from && release != to);
                 state.windows.push(to.clone());
-                state.windows.sort();
+                state.windows.order();
             }
             ClusterChange::Provision { version, windows } => {
                 let (version, windows) = (version.clone(), windows.clone());

@@ -131,16 +131,21 @@ impl Objections<'_> {
 
     /// Objects with a weight that does not follow from the rule's strength. It cites `basis`, or else the rule's source.
     pub fn raise(&mut self, weight: Weight, rule: Rule, basis: Option<&Basis>, text: impl FnOnce() -> String) {
+        let text = self.worded.is_some().then(text);
+        self.record(weight, rule, basis, text);
+    }
+
+    fn record(&mut self, weight: Weight, rule: Rule, basis: Option<&Basis>, text: Option<String>) {
         let catalog = self.catalog;
         let weight = if weight == Weight::Advice && catalog.is_raised(rule) { Weight::Broken } else { weight };
         self.heaviest = self.heaviest.max(weight);
-        let Some(worded) = &mut self.worded else { return };
+        let (Some(worded), Some(text)) = (&mut self.worded, text) else { return };
         let breach = match weight {
             Weight::Waived => Some(Breach::Unsupported),
             Weight::Broken => catalog.rule(rule).map(RuleSource::breach),
             _ => None,
         };
-        let finding = catalog.cite(Finding::new(weight.into(), rule, text()), catalog.grounds(rule, basis));
+        let finding = catalog.cite(Finding::new(weight.into(), rule, text), catalog.grounds(rule, basis));
         worded.push(Objection { weight, is_of_state: false, finding: Finding { breach, ..finding } });
     }
 

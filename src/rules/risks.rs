@@ -1,12 +1,11 @@
 //! The serious faults of releases, which plans go round, and what would avoid a fault that they cannot go round.
 
-use itertools::Itertools;
-
 use super::{ClusterChange, ClusterState, Facts, Objections, RancherRules, Weight};
 use crate::action::Action;
 use crate::catalog::{Edition, Gate};
 use crate::conditions::Truth;
 use crate::finding::Rule;
+use crate::sorting::SortIterator;
 use crate::text::list;
 use crate::version::{Distribution, Version};
 
@@ -94,7 +93,11 @@ impl<'a> RancherRules<'a> {
         let count = |to| if Some(to) == now { 0 } else { self.faults(Upgrade::of_rancher(now, to)).count() };
         let later = self.recommended_ranchers(newest.minor()).rev().map(|it| &it.version).filter(|&it| Some(it) > now);
         let patches = later.chain(now.filter(|now| now.minor() == newest.minor()));
-        patches.filter(|&it| it < newest && count(it) < count(newest)).sorted_by_key(|&it| count(it)).cloned().collect()
+        patches
+            .filter(|&it| it < newest && count(it) < count(newest))
+            .ordered_by_key(|&it| count(it))
+            .cloned()
+            .collect()
     }
 
     /// Whether a bug is known to apply to the step to `target`, and a patch that is not out yet has the fix.

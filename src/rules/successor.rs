@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
-
 use super::migration::generally_available;
 use super::{ClusterChange, ClusterState, RancherRules, Role, Upgrade};
 use crate::catalog::Release;
 use crate::estate::Targets;
+use crate::sorting::SortSlice;
 use crate::version::{Distribution, Minor, Version};
 
 impl RancherRules<'_> {
@@ -20,9 +19,10 @@ impl RancherRules<'_> {
             self.first_allowed(changes, |change, out| self.judge_change(state, change, out))
         };
         let newest_of = |minor: Minor| {
-            let releases = self.catalog.releases(Distribution::Rke2, minor).iter().rev();
-            let releases = releases.sorted_by_cached_key(|it| self.faults_of_successor(state, it));
-            self.offers_rke2_for(&state.at(&minor.into())).then(|| first_of(&mut { releases })).flatten()
+            self.offers_rke2_for(&state.at(&minor.into())).then_some(())?;
+            let mut releases = Vec::from_iter(self.catalog.releases(Distribution::Rke2, minor).iter().rev());
+            releases.order_by_cached_key(|it| self.faults_of_successor(state, it));
+            first_of(&mut releases.into_iter())
         };
         let own = state.minor();
         let minors = || self.catalog.minors(Distribution::Rke2).into_iter().filter(|&minor| minor >= own);
@@ -41,7 +41,7 @@ impl RancherRules<'_> {
         let Some(patch) = state.version.patch() else { return Vec::new() };
         let mut releases: Vec<_> = self.catalog.releases(Distribution::Rke2, state.minor()).iter().collect();
         let is_listed = |release: &Release| self.rancher.as_ref().is_some_and(|rancher| release.is_listed_by(rancher));
-        releases.sort_by_cached_key(|&it| {
+        releases.order_by_cached_key(|&it| {
             let distance = it.version.patch().map(|own| own.abs_diff(patch));
             (distance, self.faults_of_successor(state, it), !is_listed(it), Reverse(&it.version))
         });

@@ -3,6 +3,7 @@
 use super::{ClusterChange, ClusterState, Gap, Objections, RancherRules, Weight};
 use crate::catalog::{Channel, Status, WindowsSupport};
 use crate::finding::Rule;
+use crate::sorting::SortSlice;
 use crate::text::join;
 use crate::version::{Distribution, WindowsRelease};
 
@@ -52,7 +53,7 @@ impl<'a> RancherRules<'a> {
             wanted.or_else(needed).unwrap_or(release).clone()
         };
         let mut releases: Vec<_> = state.windows.iter().map(on_rke2).collect();
-        releases.sort();
+        releases.order();
         releases.dedup();
         releases
     }

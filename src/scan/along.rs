@@ -10,6 +10,7 @@ use crate::estate::MigrationStage;
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::{Plan, PlannedCluster, Step};
 use crate::rules::Role;
+use crate::sorting::SortSlice;
 
 /// Adds to a plan what breaks in its clusters' `manifests`, each finding on the step that causes it. Manifest paths are
 /// relative to `folder`. Returns whether every manifest could be read.
@@ -45,7 +46,7 @@ pub fn scan_along(catalog: &Catalog, plan: &mut Plan, folder: &Path) -> bool {
         }));
     }
     plan.findings.extend(findings);
-    plan.findings.sort_by_key(|finding| finding.severity);
+    plan.findings.order_by_key(|finding| finding.severity);
     is_complete
 }
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::tree::{Node, Value};
+use crate::sorting::SortIterator;
 
 #[derive(Debug, Clone)]
 pub struct Edit {
@@ -118,7 +118,7 @@ impl Editor<'_> {
     /// The text with the edits applied. Edits must not overlap.
     pub fn apply(self, edits: &[Edit]) -> Option<String> {
         let (mut result, mut place) = (String::new(), 0);
-        for edit in edits.iter().sorted_by_key(|edit| edit.range.start) {
+        for edit in edits.iter().ordered_by_key(|edit| edit.range.start) {
             result.extend([self.0.get(place..edit.range.start)?, &edit.text]);
             place = edit.range.end;
         }

@@ -1,6 +1,6 @@
 //! The images that kustomizations give to the pods of their resources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::manifests::{File, Manifests, Unread};
@@ -47,7 +47,7 @@ impl Kustomizations {
             return Vec::new();
         }
         let paths = manifests.files.iter().filter_map(|it| it.path.as_ref()?.canonicalize().ok());
-        let read: BTreeSet<PathBuf> = paths.chain(self.0.iter().map(|it| it.folder.clone())).collect();
+        let read: HashSet<PathBuf> = paths.chain(self.0.iter().map(|it| it.folder.clone())).collect();
         let incomplete =
             self.0.iter().filter(|it| it.lacks_resource || !it.resources.iter().all(|own| read.contains(own)));
         let cause = "it has a resource outside this scan: scan that too, or the output of `kubectl kustomize`";

@@ -17,6 +17,7 @@ use crate::io::json::FORMAT;
 use crate::lifecycle::{DeadlineKind, Period};
 use crate::plan::{Start, findings_at_start};
 use crate::rules::RancherPair;
+use crate::sorting::SortSlice;
 
 /// How long before a cloud's extended-support price applies it is first mentioned.
 const PRICE_NOTICE: Days = Days::new(180);
@@ -64,7 +65,7 @@ fn judge(catalog: &Catalog, estate: &Estate, as_of: NaiveDate, within: u16) -> (
     let periods = Period::in_estate(catalog, estate, as_of).into_iter();
     let mut items: Vec<_> =
         periods.map(|(period, clusters)| (Standing::of(catalog, &period, clusters, as_of), period)).collect();
-    items.sort_by_key(|(item, _)| match (item.support, &item.next) {
+    items.order_by_key(|(item, _)| match (item.support, &item.next) {
         (Support::Ended, _) => (0, item.until),
         (_, Some(next)) => (1, Some(next.date)),
         (_, None) => (2, None),

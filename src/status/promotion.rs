@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::catalog::Catalog;
 use crate::estate::{Cluster, Node, NodeRole, Promotion};
 use crate::finding::{Finding, Remedy, RemedyKind, Rule, Severity};
+use crate::sorting::SortSlice;
 use crate::text::{count, join, list};
 use crate::version::Distribution;
 
@@ -111,7 +112,7 @@ impl<'n> Controller<'n> {
         let choices: Vec<Candidate> = candidates.chain(&self.managers).copied().collect();
         let mut subsets: Vec<u32> =
             (1..1_u32 << choices.len()).filter(|it| it.count_ones() as usize <= MANAGEMENT_NODES).collect();
-        subsets.sort_by_key(|it| it.count_ones());
+        subsets.order_by_key(|it| it.count_ones());
         let nodes_in =
             |subset: u32| (0..).zip(&choices).filter(|(bit, _)| subset >> bit & 1 == 1).map(|(_, &it)| it).collect();
         subsets.into_iter().map(nodes_in).find(|chosen: &Vec<Candidate>| {

@@ -18,6 +18,7 @@ use crate::finding::Confidence;
 use crate::io::InputError;
 use crate::io::json::FORMAT;
 use crate::matrix::Place;
+use crate::sorting::SortSlice;
 use crate::text::list;
 use crate::version::{Distribution, Minor, Version};
 
@@ -251,7 +252,7 @@ impl<'a> Question<'a> {
             }
             facts.extend(own.into_iter().map(|fact| (thing.clone(), fact)));
         }
-        facts.sort_by_key(|(_, fact)| fact.answer);
+        facts.order_by_key(|(_, fact)| fact.answer);
         let answer = facts.first().map_or(Answer::Unknown, |(_, fact)| fact.answer);
         Verdict { answer, facts, assumed: None, releases: None }
     }

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::background::Worker;
 use super::view::Context;
 use crate::kube;
 use crate::plan::Plan;
@@ -25,7 +25,7 @@ pub struct Update {
 pub struct Asking {
     updates: mpsc::Receiver<Update>,
     is_cancelled: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
+    thread: Option<Worker<()>>,
 }
 
 pub fn start(cx: &mut Context) {
@@ -43,7 +43,7 @@ fn ask(plan: Arc<Plan>, cx: &mut Context) {
     let ((sender, updates), is_cancelled) = (mpsc::channel(), Arc::<AtomicBool>::default());
     let (catalog, flag, baseline) =
         (cx.session.catalog, Arc::clone(&is_cancelled), cx.session.path().and_then(Baseline::of));
-    let thread = thread::spawn(move || {
+    let thread = Worker::start(move || {
         let request = Request { scope: Scope::Now, context: None, limit: kube::DEFAULT_LIMIT, may_ask: false };
         let mut last = None::<Instant>;
         let mut send = |Progress { read, clusters, so_far }: Progress| {
@@ -62,7 +62,7 @@ fn ask(plan: Arc<Plan>, cx: &mut Context) {
 
 pub fn poll(cx: &mut Context) {
     let Some(asking) = &cx.asking else { return };
-    let has_ended = asking.thread.as_ref().is_none_or(JoinHandle::is_finished);
+    let has_ended = asking.thread.as_ref().is_none_or(Worker::is_finished);
     let update = asking.updates.try_iter().last();
     let has_news = has_ended || update.is_some();
     cx.readiness = update.or(cx.readiness.take());
@@ -74,6 +74,6 @@ pub fn poll(cx: &mut Context) {
 impl Drop for Asking {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
-        drop(self.thread.take().map(JoinHandle::join));
+        self.thread.take().into_iter().for_each(Worker::wait);
     }
 }

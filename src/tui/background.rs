@@ -1,5 +1,7 @@
 //! Keeps slow work off the thread that draws. For a small estate the same work is done at once.
 
+use std::any::Any;
+use std::marker::PhantomData;
 use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -7,20 +9,41 @@ use std::thread::{self, JoinHandle};
 use super::revision::Revision;
 use super::view::Context;
 
-fn join<T>(thread: JoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+type Boxed = Box<dyn Any + Send>;
+
+/// A thread that makes a `T`. Its work and its result are boxed, so that the start of a thread is compiled once.
+pub struct Worker<T>(JoinHandle<Boxed>, PhantomData<T>);
+
+impl<T: Send + 'static> Worker<T> {
+    pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let work: Box<dyn FnOnce() -> Boxed + Send> = Box::new(|| Box::new(work()));
+        Self(thread::spawn(work), PhantomData)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
+    }
+
+    pub fn join(self) -> T {
+        *self.0.join().unwrap_or_else(|panic| resume_unwind(panic)).downcast().expect("`start` boxed a `T`")
+    }
+
+    /// Joins it, and drops its result or its panic.
+    pub fn wait(self) {
+        drop(self.0.join());
+    }
 }
 
 /// Freeing a large plan takes longer than a frame.
 pub fn discard(value: impl Send + 'static) {
-    thread::spawn(move || drop(value));
+    Worker::start(move || drop(value));
 }
 
 /// A value that follows from a revision and a key. The last one stays until the next is made. Only one is made at a
 /// time, so all the changes that come meanwhile lead to one more.
 pub struct Derived<K, T> {
     made: Option<((u64, K), T)>,
-    worker: Option<((u64, K), JoinHandle<T>)>,
+    worker: Option<((u64, K), Worker<T>)>,
 }
 
 impl<K, T> Default for Derived<K, T> {
@@ -53,7 +76,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
         let ready = self.worker.take_if(|(_, thread)| thread.is_finished());
         let is_new = ready.is_some();
         if let Some((key, thread)) = ready {
-            discard(self.made.replace((key, join(thread))));
+            discard(self.made.replace((key, thread.join())));
         }
         let wanted = (revision.number, key.clone());
         if self.made.as_ref().is_some_and(|(own, _)| *own == wanted) {
@@ -63,7 +86,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Derived<K, T> {
             return true;
         } else if self.worker.is_none() {
             let revision = Arc::clone(revision);
-            self.worker = Some((wanted, thread::spawn(move || make(&revision, key))));
+            self.worker = Some((wanted, Worker::start(move || make(&revision, key))));
         }
         is_new
     }
@@ -84,13 +107,13 @@ trait Pending {
     fn finish(self: Box<Self>, cx: &mut Context);
 }
 
-impl<T, F: FnOnce(T, &mut Context)> Pending for (JoinHandle<T>, F) {
+impl<T: Send + 'static, F: FnOnce(T, &mut Context)> Pending for (Worker<T>, F) {
     fn is_finished(&self) -> bool {
         self.0.is_finished()
     }
 
     fn finish(self: Box<Self>, cx: &mut Context) {
-        (self.1)(join(self.0), cx);
+        (self.1)(self.0.join(), cx);
     }
 }
 
@@ -109,7 +132,7 @@ impl Context {
         self.jobs.push(Job {
             doing,
             holds_keys: true,
-            thread: Box::new((thread::spawn(move || work(&revision)), then)),
+            thread: Box::new((Worker::start(move || work(&revision)), then)),
         });
     }
 

@@ -1,12 +1,11 @@
 //! Brings pasted text, files and live clusters into the estate.
 
 use std::cell::RefCell;
-use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
-use std::thread::{self, JoinHandle};
 
+use super::background::Worker;
 use super::dialogs::{Reader, prompts};
 use super::revision::{Contents, Revision};
 use super::theme;
@@ -84,7 +83,7 @@ pub struct Reading {
     pub stage: String,
     stages: mpsc::Receiver<String>,
     is_cancelled: Arc<AtomicBool>,
-    thread: Option<JoinHandle<Importer>>,
+    thread: Option<Worker<Importer>>,
 }
 
 impl Reading {
@@ -92,7 +91,7 @@ impl Reading {
         let ((sender, stages), is_cancelled) = (mpsc::channel(), Arc::<AtomicBool>::default());
         let live = Live { contexts, limit: crate::kube::DEFAULT_LIMIT, uses_helm: true, may_ask: false };
         let flag = Arc::clone(&is_cancelled);
-        let thread = thread::spawn(move || {
+        let thread = Worker::start(move || {
             let mut importer = Importer::default();
             live.read(&mut importer, catalog, &|stage| drop(sender.send(stage)), &flag);
             importer
@@ -102,7 +101,7 @@ impl Reading {
 
     /// What was read, once the thread has ended.
     fn take_result(&mut self) -> Option<Importer> {
-        Some(self.thread.take_if(|thread| thread.is_finished())?.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        self.thread.take_if(|thread| thread.is_finished()).map(Worker::join)
     }
 }
 
@@ -110,6 +109,6 @@ impl Reading {
 impl Drop for Reading {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
-        drop(self.thread.take().map(JoinHandle::join));
+        self.thread.take().into_iter().for_each(Worker::wait);
     }
 }

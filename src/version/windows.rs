@@ -3,6 +3,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::io::InputError;
+use crate::sorting::SortSlice;
 use crate::text::{quoted, serde_as_text};
 
 /// A release of Windows Server, such as `2019` or `20H2`. Releases sort alphabetically, not by age.
@@ -20,7 +21,7 @@ impl WindowsRelease {
         if releases.is_empty() && !text.trim().is_empty() {
             return Err(not_a_release(text));
         }
-        releases.sort();
+        releases.order();
         releases.dedup();
         Ok(releases)
     }

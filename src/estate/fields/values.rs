@@ -1,6 +1,6 @@
 //! Reads the value of one field.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use itertools::Itertools;
@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{RawValue, Typed};
 use crate::catalog::Catalog;
 use crate::io::InputError;
+use crate::sorting::SortIterator;
 use crate::text::{is_disruptive, quoted};
 use crate::version::{Distribution, Minor, Stage, Version, WindowsRelease};
 
@@ -49,7 +50,7 @@ pub fn windows(raw: &RawValue) -> Result<Vec<WindowsRelease>, InputError> {
         return Ok(Vec::new());
     }
     let lists: Vec<_> = raw.items(&[]).map(WindowsRelease::parse_list).collect::<Result<_, _>>()?;
-    Ok(BTreeSet::from_iter(lists.concat()).into_iter().collect())
+    Ok(lists.concat().into_iter().ordered_set())
 }
 
 pub fn rancher_version(text: &str) -> Result<Version, InputError> {

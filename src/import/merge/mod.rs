@@ -5,8 +5,6 @@ mod rancher;
 
 use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
-
 use self::entries::Entry;
 use super::claims::{Trust, Warnings};
 use super::{Import, Importer, Message, changes, conclude, join};
@@ -16,6 +14,7 @@ use crate::finding::Severity;
 use crate::io::InputError;
 use crate::io::json::FORMAT;
 use crate::plan::progress::note_upgrades;
+use crate::sorting::{SortIterator, SortSlice};
 
 struct Merge<'r> {
     catalog: &'r Catalog,
@@ -46,7 +45,7 @@ impl Importer {
         if !old.is_empty() {
             note_upgrades(catalog, old, &mut estate);
         }
-        messages.sort_by_key(|message| message.severity);
+        messages.order_by_key(|message| message.severity);
         let changes = changes::between(old, &estate);
         let text = Edit::Import(Box::new(estate.clone()), comments).apply(text, old)?;
         Estate::require_readable(&text)?;
@@ -74,7 +73,7 @@ impl Merge<'_> {
             .into_iter()
             .for_each(|error| self.add_message(Severity::Error, cluster, format!("{prefix}{}", error.sentence())));
         let index = |key| Cluster::keys().chain(Rancher::keys()).position(|it| it == key);
-        for (key, texts) in warnings.into_iter().sorted_by_key(|&(key, _)| index(key)) {
+        for (key, texts) in warnings.into_iter().ordered_by_key(|&(key, _)| index(key)) {
             texts.iter().for_each(|text| self.add_message(Severity::Warning, cluster, format!("{prefix}{text}")));
             self.comments.push(Comment { owner: owner.clone(), key, texts });
         }

@@ -7,6 +7,7 @@ use crate::import::claims::{Claims, Trust};
 use crate::import::conclude;
 use crate::import::observation::{Observation, UNKNOWN_RANCHER};
 use crate::io::InputError;
+use crate::sorting::SortSlice;
 use crate::text::list;
 use crate::version::Version;
 
@@ -61,7 +62,7 @@ fn gather(mut claims: Claims, observations: &mut [Observation]) -> Result<Claims
     let [all, running] = [Trust::Recorded, Trust::Seen].map(|trust| {
         let versions = observations.iter().filter_map(|it| it.rancher.at_least(trust, Key::VERSION)?.parse().ok());
         let mut versions: Vec<Version> = versions.collect();
-        versions.sort_by(|a, b| b.cmp(a));
+        versions.order_by(|a, b| b.cmp(a));
         versions.dedup_by(|vague, exact| vague.could_be(exact));
         versions
     });

@@ -7,6 +7,7 @@ use super::{Parsed, rows};
 use crate::catalog::Catalog;
 use crate::import::observation::{Observation, Source};
 use crate::io::InputError;
+use crate::sorting::SortSlice;
 
 pub fn is_row(words: &[&str]) -> bool {
     let is_status = |word: &str| ["Ready", "NotReady", "Unknown"].iter().any(|it| has(word, it));
@@ -25,7 +26,7 @@ pub fn read(text: &str, catalog: &Catalog, out: &mut Parsed) {
             observation.lacks_nodes = true;
         }
     }
-    reports.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
+    reports.order_by_key(|&(age, _)| std::cmp::Reverse(age));
     for (_, report) in &reports {
         nodes::add(report, catalog, &mut observation, &mut out.errors);
     }

@@ -1,6 +1,6 @@
 //! Reads a node, from a table row or an object, and what the node shows about its cluster.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Flags;
 use super::shapes::{Labels, NodeInfo, Object, is_ready};
@@ -9,6 +9,7 @@ use crate::estate::{Key, Node, NodeOs, NodeRole, Promotion};
 use crate::import::claims::Trust;
 use crate::import::observation::Observation;
 use crate::io::{InputError, choose};
+use crate::sorting::SortIterator;
 use crate::version::{Distribution, Version};
 
 const POOL_LABELS: [&str; 3] =
@@ -79,8 +80,8 @@ impl<'t> NodeReport<'t> {
     /// A node with no known role is a worker.
     fn roles(&self) -> Vec<NodeRole> {
         let witness = self.label("node-role.harvesterhci.io/witness").map(|_| NodeRole::Witness);
-        let roles: BTreeSet<_> = self.roles.iter().filter_map(|role| choose("", role).ok()).chain(witness).collect();
-        if roles.is_empty() { vec![NodeRole::Worker] } else { Vec::from_iter(roles) }
+        let roles = self.roles.iter().filter_map(|role| choose("", role).ok()).chain(witness).ordered_set();
+        if roles.is_empty() { vec![NodeRole::Worker] } else { roles }
     }
 
     fn promotion(&self) -> Option<Promotion> {

@@ -12,6 +12,7 @@ use crate::estate::{Key, RawValue};
 use crate::import::claims::Trust;
 use crate::import::observation::{Observation, Source};
 use crate::io::{InputError, json, yaml};
+use crate::sorting::SortSlice;
 use crate::text::{list, quoted};
 
 #[derive(Clone, Copy)]
@@ -84,7 +85,7 @@ fn read_objects(documents: &[Object], catalog: &Catalog, out: &mut Parsed) -> Re
     let mut objects = Vec::new();
     flatten(documents, ("", ""), &mut objects);
     // Nodes go oldest first, and everything else stays in its order.
-    objects.sort_by_key(|&((_, kind), object)| (kind == "Node").then_some(&*object.metadata.creation_timestamp));
+    objects.order_by_key(|&((_, kind), object)| (kind == "Node").then_some(&*object.metadata.creation_timestamp));
     let (mut own, mut records, mut other_kinds) = (None, HashMap::new(), BTreeSet::new());
     let (mut volumes, mut providers) = (None::<BTreeSet<_>>, Vec::new());
     for (kind, object) in objects {

@@ -16,6 +16,7 @@ use super::explain::{self, Explanations, obstacles};
 use super::search::{Graph, Path, Paths, StateId, StopId, chain};
 use super::{Overlap, PlannedCluster, ResolvedGoal};
 use crate::rules::{ClusterChange, RancherRules};
+use crate::sorting::SortSlice;
 use crate::version::Minor;
 
 /// The path of all the clusters that start in the same state, and are of one environment.
@@ -114,7 +115,7 @@ fn merge(graph: &Graph, stops: &[StopId], grouped: Vec<(&PlannedCluster, &Group)
         let rules = graph.rules(stop);
         let mut stages: Vec<(&PlannedCluster, &AtStop)> =
             grouped.iter().map(|&(it, group)| (it, &group.stages[index])).collect();
-        stages.sort_by_key(|(cluster, stage)| (!cluster.is_local(), cluster.spec.stage(), !stage.arrives_outside));
+        stages.order_by_key(|(cluster, stage)| (!cluster.is_local(), cluster.spec.stage(), !stage.arrives_outside));
         for (cluster, stage) in &stages {
             let name: Arc<str> = cluster.name().into();
             steps.extend(stage.steps.iter().map(|step| {

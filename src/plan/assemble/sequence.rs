@@ -10,6 +10,7 @@ use crate::action::Action;
 use crate::plan::draft::{DraftStep, Task};
 use crate::plan::gates::{Due, follow_ups};
 use crate::plan::{EstateState, GateContext, Gates, RemovedApi, Step, StepKey};
+use crate::sorting::SortIterator;
 use crate::version::Minor;
 
 pub fn arrange(
@@ -106,7 +107,7 @@ impl Sequence {
                 Some(cluster) => tails.insert(cluster, id).or(barrier).into_iter().collect(),
                 None => {
                     let earlier = barrier.replace(id).filter(|_| tails.is_empty());
-                    tails.drain().map(|(_, tail)| tail).chain(earlier).sorted().collect()
+                    tails.drain().map(|(_, tail)| tail).chain(earlier).ordered().collect()
                 }
             };
             step.id = id;

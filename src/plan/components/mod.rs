@@ -13,6 +13,7 @@ use crate::catalog::Catalog;
 use crate::estate::Side;
 use crate::rules::components::{self, Host, Kind, systems};
 use crate::rules::{ClusterChange, ClusterState, Component, ComponentBounds, RancherPair, RancherRules};
+use crate::sorting::SortSlice;
 use crate::version::{Minor, Span};
 
 /// A cluster's state, with what its components ask of its path.
@@ -92,7 +93,7 @@ pub fn insert(start: &EstateState, goal: ResolvedGoal, plan: &mut PartialPlan) {
         }
     }
     added.extend(plan.steps.drain(..).enumerate().map(|(place, step)| ((place, true), step)));
-    added.sort_by_key(|(order, _)| *order);
+    added.order_by_key(|(order, _)| *order);
     plan.steps = added.into_iter().map(|(_, step)| step).collect();
 }
 

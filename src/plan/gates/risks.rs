@@ -9,6 +9,7 @@ use crate::catalog::{Gate, RemovedFlag};
 use crate::conditions::Truth;
 use crate::finding::{Applies, Risk};
 use crate::rules::Upgrade;
+use crate::sorting::SortSlice;
 use crate::text::{list, some_of};
 use crate::version::Version;
 
@@ -38,7 +39,7 @@ impl<'a> Gates<'a> {
             Arc::clone(self.worded.by_target.entry((&gate.id, context.to.clone())).or_insert_with(own))
         };
         let mut risks: Vec<_> = listed.iter().map(word).collect();
-        risks.sort_by_key(|risk| (risk.applies, risk.harm));
+        risks.order_by_key(|risk| (risk.applies, risk.harm));
         risks
     }
 }

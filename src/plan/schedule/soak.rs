@@ -11,6 +11,7 @@ use crate::catalog::Catalog;
 use crate::estate::Environment;
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::{Endpoint, Operation, Plan, PlannedCluster, Step};
+use crate::sorting::SortSlice;
 use crate::text::some_of;
 use crate::version::Version;
 
@@ -80,5 +81,5 @@ pub fn warn(catalog: &Catalog, plan: &mut Plan, unsoaked: &[usize]) {
         some_of(&named, 3)
     );
     plan.findings.extend(named.first().map(|_| Finding::new(Severity::Warning, Rule::Soak, text)));
-    plan.findings.sort_by_key(|finding| finding.severity);
+    plan.findings.order_by_key(|finding| finding.severity);
 }

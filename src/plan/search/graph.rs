@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::changes;
 use crate::plan::ResolvedGoal;
 use crate::rules::{ClusterChange, ClusterState, RancherRules, Violations};
+use crate::sorting::SortSlice;
 use crate::version::Version;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,7 +130,7 @@ impl<'a> Graph<'a> {
             }
             index += 1;
         }
-        states.sort_unstable();
+        states.order();
         states
     }
 }

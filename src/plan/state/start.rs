@@ -1,7 +1,5 @@
 //! An estate before its first step: which clusters are planned, and what is assumed of them.
 
-use std::collections::BTreeSet;
-
 use chrono::NaiveDate;
 
 use super::{EstateState, PlannedCluster};
@@ -12,6 +10,7 @@ use crate::finding::{Finding, Rule, Severity};
 use crate::plan::NotPlanned;
 use crate::plan::{Owner, StepKey, StepName, TaskCause};
 use crate::rules::{ClusterState, LeftOut, Objections, RancherPair, Weight, components};
+use crate::sorting::{SortIterator, SortSlice};
 use crate::text::{quoted, some_of, suggest};
 
 pub struct Start<'a> {
@@ -44,7 +43,7 @@ impl<'a> Start<'a> {
                 Err(LeftOut::Embedded) => {}
             }
         }
-        clusters.sort_by_key(|cluster| cluster.spec.stage());
+        clusters.order_by_key(|cluster| cluster.spec.stage());
         let old = &ranchers.old;
         let has_local = estate.clusters.iter().any(|cluster| cluster.local && cluster.rancher == Side::Old);
         if old.rancher.is_some() && old.install == Install::Helm && !old.is_first_generation() && !has_local {
@@ -90,27 +89,27 @@ fn unknown_keys(state: &EstateState, estate: &Estate) -> Option<Finding> {
     };
     let is_unknown = |text: &&String| state.read_key(text).is_none_or(|key| !means_something(&key.name));
     let unknown = Vec::from_iter(estate.intent.done.iter().filter(is_unknown).map(|text| quoted(text)));
-    let text = format!("No step of this estate can have the key {}, which is in `done`.", some_of(&unknown, 5));
+    let text = format!("No step of this estate can have the key {}, which it lists as done.", some_of(&unknown, 5));
     unknown.first().map(|_| Finding::new(Severity::Warning, Rule::UnknownKey, text))
 }
 
 /// An id that is mistyped, or that is Rancher's and stands under a cluster, would settle nothing, in silence.
 fn unknown_risks(catalog: &Catalog, estate: &Estate) -> Vec<Finding> {
     let of_ranchers = estate.rancher.iter().chain(&estate.new_rancher).flat_map(|it| it.risks.keys());
-    let of_clusters: BTreeSet<&String> = estate.clusters.iter().flat_map(|it| it.risks.keys()).collect();
+    let of_clusters = estate.clusters.iter().flat_map(|it| it.risks.keys()).ordered_set();
     let problem = |id: &String| match catalog.gate(id) {
         None if catalog.tables.system_limits.iter().any(|limit| limit.id == *id) => None,
         None => {
             let help = suggest(id, &Vec::from_iter(catalog.gates().map(|gate| &*gate.id)));
             Some(format!("No risk or gate has the id {}; {help}", quoted(id)))
         }
-        Some(gate) => (of_clusters.contains(id)
+        Some(gate) => (of_clusters.contains(&id)
             && gate.guards.iter().all(|it| matches!(it, Action::UpgradeRancher | Action::InstallRancher)))
         .then(|| {
             format!("{} is about Rancher, so a cluster's answer does not count. Put it under [rancher].", quoted(id))
         }),
     };
-    let ids = BTreeSet::from_iter(of_ranchers.chain(of_clusters.iter().copied()));
+    let ids = of_ranchers.chain(of_clusters.iter().copied()).ordered_set();
     ids.into_iter().filter_map(problem).map(|text| Finding::new(Severity::Warning, Rule::UnknownRisk, text)).collect()
 }
 

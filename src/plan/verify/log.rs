@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::finding::{Breach, Finding, Rule, Severity};
 use crate::plan::PlannedCluster;
 use crate::rules::{ClusterState, Objection, Objections, RancherRules, Weight, nodes_named_by};
+use crate::sorting::SortIterator;
 use crate::text::some_of;
 
 /// Rules that judge a state repeat themselves for as long as it lasts.
@@ -104,8 +105,7 @@ impl<'a> FindingLog<'a> {
     pub fn into_findings(mut self) -> Vec<Finding> {
         let unverified = || self.entries.iter().filter(|it| it.weight == Weight::Unverified);
         let on_steps = || unverified().filter_map(|entry| Some((entry.finding.step?, &entry.finding)));
-        let ids: Vec<String> =
-            on_steps().map(|(id, _)| id).collect::<BTreeSet<_>>().iter().map(usize::to_string).collect();
+        let ids: Vec<String> = on_steps().map(|(id, _)| id).ordered_set().iter().map(usize::to_string).collect();
         let summary = on_steps().next().map(|(id, first)| {
             let text = match ids.len() {
                 1 => format!("Do not rely on step {id}. {}", first.text),

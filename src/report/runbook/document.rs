@@ -1,6 +1,6 @@
 //! Writes some work as one file that is whole in itself. Each reason, warning, risk and procedure stands in it once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -20,6 +20,7 @@ use crate::plan::{Fold, Step, short_name};
 use crate::report::markdown::{code, escape, names};
 use crate::report::remarks::Remarks;
 use crate::report::{Sources, outline};
+use crate::sorting::SortIterator;
 use crate::templates;
 use crate::text::{count, grouped, list};
 
@@ -122,12 +123,12 @@ impl<'d, 'a> Document<'d, 'a> {
         let procedures = sharing.all().map(|(number, it)| self.shared(number, it)).collect_vec();
 
         let checks = || firsts.iter().map(|(_, it)| &it.checks);
-        let on_cluster: BTreeSet<usize> = checks().flat_map(|it| &it.on_cluster).copied().collect();
+        let on_cluster = checks().flat_map(|it| &it.on_cluster).ordered_set();
         // The cluster that Rancher runs on gets both lists, so neither repeats the other.
-        let on_rancher = &checks().flat_map(|it| &it.on_rancher).copied().collect() - &on_cluster;
-        let of_risks: BTreeSet<usize> = checks().flat_map(|it| &it.of_risks).copied().collect();
+        let on_rancher = checks().flat_map(|it| &it.on_rancher).filter(|it| !on_cluster.contains(it)).ordered_set();
+        let of_risks = checks().flat_map(|it| &it.of_risks).ordered_set();
         let [on_cluster, on_rancher, probes] = [on_cluster, on_rancher, of_risks]
-            .map(|places| Serde(places.into_iter().map(|it| all.probes.get(it)).collect_vec()));
+            .map(|places| Serde(places.into_iter().map(|&it| all.probes.get(it)).collect_vec()));
         let health = templates::render("parts/health.md", context! { on_cluster, on_rancher })?;
         let health = blocks::guarded(&health, Pasting::default(), &all.variables, &mut self.usage);
 

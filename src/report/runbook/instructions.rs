@@ -22,6 +22,7 @@ use crate::finding::Applies;
 use crate::io::InputError;
 use crate::plan::{EstateState, GateContext, Gates, Plan, Step, TaskCause};
 use crate::report::outline;
+use crate::sorting::SortIterator;
 use crate::templates;
 use crate::text::grouped;
 
@@ -212,7 +213,7 @@ impl<'a> Instructions<'a> {
     /// The work of each window.
     pub fn by_window(&self) -> Vec<(usize, Vec<&Work<'a>>)> {
         let places = grouped(self.work.iter().enumerate().map(|(place, work)| (work.first().window, place)));
-        let windows = places.into_iter().sorted();
+        let windows = places.into_iter().ordered();
         windows.map(|(number, places)| (number, places.into_iter().map(|it| &self.work[it]).collect())).collect()
     }
 }

@@ -19,6 +19,7 @@ use crate::report::markdown::{code, escape, in_cell, names};
 use crate::report::outline::{self, Progression, Subject};
 use crate::report::remarks::{Remark, Remarks};
 use crate::report::{Sources, overview};
+use crate::sorting::{SortIterator, SortSlice};
 use crate::text::{grouped, list};
 
 const MAX_PERIODS: usize = 8;
@@ -73,7 +74,7 @@ struct Assumed {
 }
 
 pub fn of(all: &Instructions, remarks: &Remarks, links: &Links, part: Option<&Part>, sources: &mut Sources) -> Summary {
-    let (plan, shown) = (all.plan, all.work.iter().flat_map(Work::steps).sorted_by_key(|step| step.id).collect_vec());
+    let (plan, shown) = (all.plan, all.work.iter().flat_map(Work::steps).ordered_by_key(|step| step.id).collect_vec());
     let points = |all: Vec<(String, Vec<usize>)>| {
         all.into_iter().map(|(title, ids)| Point { title: escape(&title), steps: links.steps(ids) }).collect()
     };
@@ -90,7 +91,7 @@ pub fn of(all: &Instructions, remarks: &Remarks, links: &Links, part: Option<&Pa
     let routes = plan.routes.iter().map(|it| {
         outline::route_cells(it).map(|cell| if it.route == plan.route { format!("**{cell}**") } else { cell })
     });
-    let methods = all.assumed_methods.iter().map(|(method, cluster)| (method.to_string(), *cluster)).sorted();
+    let methods = all.assumed_methods.iter().map(|(method, cluster)| (method.to_string(), *cluster)).ordered();
     Summary {
         goal: escape(&plan.goal.to_string()),
         verdict: plan.verdict,
@@ -126,7 +127,7 @@ pub fn of(all: &Instructions, remarks: &Remarks, links: &Links, part: Option<&Pa
 }
 
 fn changes(mut all: Vec<Progression>, concerns: impl Fn(Option<&str>) -> bool) -> Vec<Row> {
-    all.sort_by_key(|it| match it.subject {
+    all.order_by_key(|it| match it.subject {
         Subject::Rancher(_) | Subject::Cluster(_) => None,
         Subject::Systems(_) => Some(""),
         Subject::Addon(_, name) => Some(name),
@@ -161,7 +162,7 @@ fn periods(all: &Instructions, concerns: impl Fn(Option<&str>) -> bool, sources:
         clusters.flat_map(|cluster| rules.periods(&cluster.state).into_iter().map(|it| (it, Some(cluster.name()))));
     let all = rules.rancher_period().map(|period| (period, None)).into_iter().chain(of_clusters);
     let mut dated: Vec<(Period, _)> = all.filter(|(period, _)| period.lifetime.end().is_some()).collect();
-    dated.sort_by_key(|(period, _)| period.lifetime.end());
+    dated.order_by_key(|(period, _)| period.lifetime.end());
     // What is years away is no reason to act now.
     let near =
         dated.partition_point(|(it, _)| it.lifetime.end().is_some_and(|end| (end.day - as_of).num_days() <= 365));
@@ -200,7 +201,7 @@ fn topics(all: &Instructions, remarks: &Remarks, shown: &[&Step]) -> Vec<(String
 fn risks(shown: &[&Step]) -> Vec<(String, Vec<usize>)> {
     let all = shown.iter().flat_map(|step| step.risks.iter().map(|risk| (risk, step.id)));
     let main = all.filter(|(risk, _)| risk.applies == Applies::Yes || risk.stands_out());
-    let sorted = main.sorted_by_key(|(risk, _)| (risk.applies, risk.harm));
+    let sorted = main.ordered_by_key(|(risk, _)| (risk.applies, risk.harm));
     let like = grouped(sorted.map(|(risk, id)| ((risk.applies, risk.harm, &risk.text), (risk, id))));
     let point = |(_, all): (_, Vec<(&Arc<Risk>, usize)>)| {
         (

@@ -9,6 +9,7 @@ use super::instructions::{Instructions, Work};
 use super::links::Links;
 use crate::plan::Plan;
 use crate::report::markdown::{code, in_cell, names};
+use crate::sorting::SortIterator;
 use crate::text::{count, list};
 
 /// With more windows, the first page of a folder has a row for several.
@@ -61,7 +62,7 @@ pub fn of(all: &Instructions, links: &Links) -> Timetable {
         |it: WindowRow| WindowRow { subjects: in_cell(&it.subjects), team: it.team.as_deref().map(in_cell), ..it };
     let windows =
         all.by_window().into_iter().map(|(number, work)| in_cells(row(all.plan, links, number, &work))).collect_vec();
-    let actions = all.work.iter().map(|work| work.first().action).sorted().dedup();
+    let actions = all.work.iter().map(|work| work.first().action).ordered().dedup();
     Timetable {
         window: count(schedule.window_hours.into(), "hour"),
         soak: schedule.soak_days,

@@ -12,6 +12,7 @@ use super::procedure::Value;
 use super::variables::{Variables, claim, quote};
 use crate::estate::UpgradeWith;
 use crate::plan::{Owner, PlannedCluster, Step};
+use crate::sorting::SortIterator;
 use crate::version::Distribution;
 
 /// A longer list stands once, in a variable.
@@ -95,7 +96,7 @@ impl Waves {
         let line = |places: &[usize]| places.iter().map(|&place| &self.members[place]).join(" ");
         let lists = self.lists.iter().enumerate().map(|(place, list)| (variable(place), list));
         let lists = lists.filter(|(name, _)| words.contains(name));
-        let places: BTreeSet<usize> = steps.filter_map(|step| self.by_step.get(&step.id)).copied().collect();
+        let places = steps.filter_map(|step| self.by_step.get(&step.id)).copied().ordered_set();
         // What the operator has filled in for a cluster's own steps counts in its waves too.
         let members = places.into_iter().filter_map(|place| {
             let ((_, own), name) = self.members.get_index(place)?;

@@ -14,6 +14,7 @@ use crate::preflight::Preflight;
 use crate::report::data::Data;
 use crate::report::matrix::{MatrixJson, MatrixList};
 use crate::report::next::NextSteps;
+use crate::sorting::SortSlice;
 use crate::*;
 
 macro_rules! inline {
@@ -105,7 +106,7 @@ fn the_schemas_and_the_page_of_fields_are_current() {
     let mut page =
         "# The fields of the JSON\n\nThis page is made from the schemas. A field with `?` may be absent.\n".to_owned();
     let mut objects: Vec<_> = all.iter().filter(|(_, schema)| schema["properties"].is_object()).collect();
-    objects.sort_by_key(|(name, _)| super::KINDS.iter().position(|kind| kind == name).unwrap_or(usize::MAX));
+    objects.order_by_key(|(name, _)| super::KINDS.iter().position(|kind| kind == name).unwrap_or(usize::MAX));
     for (name, schema) in objects {
         page += &format!("\n## {name}\n\n| Field | Type | Contents |\n| --- | --- | --- |\n");
         for (field, own) in schema["properties"].as_object().unwrap() {

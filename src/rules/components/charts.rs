@@ -2,13 +2,13 @@
 //! only its oldest Kubernetes, so it moves only when a goal names it.
 
 use chrono::NaiveDate;
-use itertools::Itertools;
 
 use super::{Component, ComponentKind, Host, Kind};
 use crate::catalog::{Basis, Catalog, Chart, ChartLine};
 use crate::estate::{Addon, Cluster, Targets};
 use crate::finding::{Reason, Rule};
 use crate::rules::{ClusterState, Objections, RancherRules, Weight};
+use crate::sorting::SortIterator;
 use crate::version::{Distribution, Minor, Span, Version};
 
 /// A rollback of Rancher rests on it, so it goes first.
@@ -55,7 +55,7 @@ impl ComponentKind for Charts {
             if let Some((row, version)) = row.zip(version).filter(|(row, version)| !row.has(version)) {
                 out.raise(Weight::Note, Rule::AddonRange, None, || {
                     format!(
-                        "{name} {version} is taken to be from the chart {}. Write the chart's own version, from `helm list`.",
+                        "{name} {version} is taken to be from the chart {}. Write the chart's own version, as helm list shows it.",
                         row.line
                     )
                 });
@@ -73,7 +73,7 @@ impl ComponentKind for Charts {
             }
             row.map(|row| row as _)
         };
-        charts.sorted_by_key(|(name, _)| *name != BACKUP).filter_map(known).collect()
+        charts.ordered_by_key(|(name, _)| *name != BACKUP).filter_map(known).collect()
     }
 
     fn lines<'a>(&self, catalog: &'a Catalog, name: &str) -> Vec<&'a dyn Component> {

@@ -9,6 +9,7 @@ use crate::conditions::Truth;
 use crate::estate::{Cluster, Node, Targets};
 use crate::finding::{Reason, Rule};
 use crate::rules::{ClusterState, Gap, Objections, RancherRules, Weight};
+use crate::sorting::SortIterator;
 use crate::text::{list, quoted};
 use crate::version::Minor;
 
@@ -20,7 +21,7 @@ pub struct Systems;
 /// The oldest line of each system in a cluster. The nodes of later lines join its steps when it gets to them.
 fn oldest_lines<'a>(catalog: &'a Catalog, cluster: &Cluster) -> Vec<&'a SystemLine> {
     let lines = cluster.systems(catalog).into_iter().filter_map(|it| it.line);
-    lines.sorted_by_key(|row| (&row.system, row.line.order)).dedup_by(|a, b| a.system == b.system).collect()
+    lines.ordered_by_key(|row| (&row.system, row.line.order)).dedup_by(|a, b| a.system == b.system).collect()
 }
 
 /// The line that a component is, if it is a system's.

@@ -13,6 +13,7 @@ use super::forms;
 use crate::plan::{Fold, Plan, Race, Window, races};
 use crate::report::overview;
 use crate::report::wordings::in_short;
+use crate::sorting::{SortIterator, SortSlice};
 use crate::text::{grouped, list};
 use crate::tui::background::Derived;
 use crate::tui::keys::Press::Char;
@@ -64,7 +65,7 @@ pub enum Action {
 
 fn window(plan: &Plan, window: &Window) -> Entry {
     let steps = window.steps.iter().map(|id| &plan.steps[id - 1]).collect_vec();
-    let waves = steps.iter().filter_map(|step| step.wave).unique().sorted().collect_vec();
+    let waves = steps.iter().filter_map(|step| step.wave).ordered_set();
     let wave = waves.first().map(|_| format!("wave {}: ", list(&waves, "and"))).unwrap_or_default();
     let hours = f64::from(window.minutes) / 60.0;
     let team = window.team.as_ref().map(|team| format!("{team}: ")).unwrap_or_default();
@@ -104,7 +105,7 @@ impl Chart {
         let mut entries =
             plan.schedule.windows.iter().map(|it| window(plan, it)).chain(freezes).chain(deadlines).collect_vec();
         let lanes = entries.iter().map(|it| it.lane.clone()).unique().collect();
-        entries.sort_by_key(|it| it.first);
+        entries.order_by_key(|it| it.first);
         Self { title: overview::effort(plan), entries, lanes }
     }
 
@@ -130,7 +131,7 @@ impl Chart {
         let lane = |name: &String| {
             let mut cells = vec![Span::styled("·", theme::FAINT); columns];
             // A missed deadline is drawn last, so that none in time hides it.
-            for entry in self.entries.iter().filter(|it| it.lane == *name).sorted_by_key(|it| it.style == theme::BAD) {
+            for entry in self.entries.iter().filter(|it| it.lane == *name).ordered_by_key(|it| it.style == theme::BAD) {
                 cells[column(entry.first)..=column(entry.last)].fill(Span::styled(entry.sign, entry.style));
             }
             let here = &mut cells[column(selected.first)];

@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 
 use crate::finding::{Finding, Rule};
 use crate::report::outline;
+use crate::sorting::SortSlice;
 use crate::text::count;
 use crate::tui::background::Derived;
 use crate::tui::dialogs::Reader;
@@ -48,7 +49,7 @@ fn list(revision: &Revision, filter: String) -> Vec<Row> {
     let Some(Ok(plan)) = revision.has_manifests().then(|| revision.whole_plan()) else { return rows };
     let is_shown = |it: &&Finding| (it.site.is_some() || it.is(Rule::Unread)) && passes(&filter, || summary(it));
     let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
-    findings.sort_by_key(|it| (it.step, it.site.as_ref().map(|site| &site.file), it.line));
+    findings.order_by_key(|it| (it.step, it.site.as_ref().map(|site| &site.file), it.line));
     for group in findings.chunk_by(|a, b| a.step == b.step) {
         let step = group[0].step.and_then(|id| plan.steps.get(id - 1));
         rows.push(Row::Step(step.map_or("At no step".into(), |it| format!("Before {}: {}", it.subject(), it.text))));

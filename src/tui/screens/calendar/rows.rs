@@ -6,6 +6,7 @@ use crate::catalog::Lifetime;
 use crate::common::Provider;
 use crate::date::relative;
 use crate::lifecycle::Period;
+use crate::sorting::SortSlice;
 use crate::status::Standing;
 use crate::text::{list, some_of};
 use crate::tui::revision::Revision;
@@ -34,7 +35,7 @@ pub fn all(revision: &Revision, is_in_sight: impl Fn(NaiveDate, NaiveDate) -> bo
         .into_iter()
         .map(|(it, names)| bar(it, names, true))
         .collect();
-    own.sort_by_key(|bar| bar.standing.until.unwrap_or(NaiveDate::MAX));
+    own.order_by_key(|bar| bar.standing.until.unwrap_or(NaiveDate::MAX));
     let names: Vec<String> = own.iter().map(|bar| bar.period.name.clone()).collect();
     let newest_first = |periods: Vec<Period<'static>>| -> Vec<Bar> {
         let end = |it: &Period| match it.lifetime {

@@ -13,6 +13,7 @@ use crate::matrix::Mark;
 use crate::plan::{Start, findings_at_start};
 use crate::report::overview;
 use crate::rules::{ClusterState, LeftOut, RancherRules, Role};
+use crate::sorting::SortSlice;
 use crate::status::promotion;
 use crate::text::join;
 use crate::tui::revision::Revision;
@@ -113,10 +114,10 @@ fn entries(revision: &Revision) -> Vec<Entry> {
 fn sort(entries: &mut [Entry], order: Order, is_reversed: bool) {
     let clusters = &mut entries[1..];
     match order {
-        Order::Name => clusters.sort_by_cached_key(|entry| entry.cells[0].to_lowercase()),
-        Order::Kind => clusters.sort_by(|a, b| a.cells[1].cmp(&b.cells[1])),
-        Order::Version => clusters.sort_by(|a, b| a.version.cmp(&b.version)),
-        Order::Support => clusters.sort_by_key(|entry| entry.deadline),
+        Order::Name => clusters.order_by_cached_key(|entry| entry.cells[0].to_lowercase()),
+        Order::Kind => clusters.order_by(|a, b| a.cells[1].cmp(&b.cells[1])),
+        Order::Version => clusters.order_by(|a, b| a.version.cmp(&b.version)),
+        Order::Support => clusters.order_by_key(|entry| entry.deadline),
     }
     if is_reversed {
         clusters.reverse();

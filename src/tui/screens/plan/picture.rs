@@ -13,6 +13,7 @@ use crate::action::Action;
 use crate::estate::{Cluster, Side};
 use crate::plan::{Change, Plan};
 use crate::rules::{ClusterState, RancherPair};
+use crate::sorting::SortIterator;
 use crate::tui::{theme, widgets};
 use crate::version::{Distribution, Minor, Version};
 
@@ -238,5 +239,5 @@ fn fitting(all: Range<usize>, size: usize, kept: &[usize]) -> Vec<usize> {
             it.abs_diff(kept[2]),
         )
     };
-    all.sorted_by_key(rank).take(size).sorted().collect()
+    all.ordered_by_key(rank).take(size).ordered().collect()
 }
