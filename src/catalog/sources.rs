@@ -34,25 +34,31 @@ impl Source {
 
 impl Catalog {
     pub(crate) fn source(&self, key: &str) -> Option<Source> {
-        let thread = || {
-            let (repository, number) = key.split_once('#')?;
-            let number: u32 = number.parse().ok()?;
-            Some(Source { title: key.into(), url: format!("https://github.com/{repository}/issues/{number}") })
+        let on_github = || {
+            let title = file_of(key).map(|[repository, commit, path]| format!("{repository}: {path} at {commit}"));
+            Some(Source { url: github_address(key)?, title: title.unwrap_or_else(|| key.into()) })
         };
-        let file = || {
-            let ((repository, commit), path) =
-                key.split_once(':').and_then(|(at, path)| Some((at.split_once('@')?, path)))?;
-            let url = format!("https://github.com/{repository}/blob/{commit}/{path}");
-            Some(Source { title: format!("{repository}: {path} at {commit}"), url })
-        };
-        self.tables.sources.get(key).cloned().or_else(thread).or_else(file)
+        self.tables.sources.get(key).cloned().or_else(on_github)
     }
 
     /// The address of the best source.
     pub(crate) fn address(&self, basis: &Basis) -> String {
-        let url = |key: &String| {
-            self.tables.sources.get(key).map(|it| it.url.clone()).or_else(|| Some(self.source(key)?.url))
-        };
+        let url = |key: &String| self.tables.sources.get(key).map(|it| it.url.clone()).or_else(|| github_address(key));
         basis.source.iter().find_map(url).unwrap_or_default()
+    }
+}
+
+/// The parts of a key such as `rancher/rancher@v2.9.3:chart/Chart.yaml`.
+fn file_of(key: &str) -> Option<[&str; 3]> {
+    let (at, path) = key.split_once(':')?;
+    at.split_once('@').map(|(repository, commit)| [repository, commit, path])
+}
+
+/// Of such a file, or of a thread such as `rancher/rancher#40000`.
+fn github_address(key: &str) -> Option<String> {
+    match key.split_once('#').filter(|(_, number)| number.parse::<u32>().is_ok()) {
+        Some((repository, number)) => Some(["https://github.com", repository, "issues", number].join("/")),
+        None => file_of(key)
+            .map(|[repository, commit, path]| ["https://github.com", repository, "blob", commit, path].join("/")),
     }
 }

@@ -102,7 +102,11 @@ impl RancherRules<'_> {
 impl Facts<'_> {
     /// Whether a gate or a risk applies. The user's own answer takes the place of its `when`.
     pub fn applies(&self, gate: &Gate) -> Truth {
-        self.decide(&gate.only).min(match (self.answer(&gate.id), &gate.when) {
+        let only = self.decide(&gate.only);
+        if only == Truth::No {
+            return only;
+        }
+        only.min(match (self.answer(&gate.id), &gate.when) {
             (Some(answer), _) => answer.into(),
             (_, Some(condition)) => self.decide(condition),
             _ if gate.certain => Truth::Yes,

@@ -37,6 +37,9 @@ pub struct Version {
     stage: Stage,
 }
 
+/// One pointer wide, unlike `Arc<str>`: the search copies versions all the time, and few have a label.
+type Label = Arc<String>;
+
 /// A distribution's packaging of one Kubernetes patch.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Build {
@@ -46,14 +49,14 @@ enum Build {
     Rke2(u16),
     K3s(u16),
     /// A commit, whose order means nothing: hosted clusters are compared by minor.
-    Eks(Arc<str>),
+    Eks(Label),
     Gke(u32),
 }
 
 /// Whether a build is a pre-release, the release itself, or built on top of the release.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Stage {
-    Development(Arc<str>),
+    Development(Label),
     Alpha(u16),
     Beta(u16),
     Candidate(u16),
@@ -61,7 +64,7 @@ pub(crate) enum Stage {
     /// `-ent`: a commercial build of the release.
     Commercial,
     /// A hotfix, patch or debug build on top of the release.
-    Support(Arc<str>),
+    Support(Label),
     /// The Rancher inside Harvester.
     Harvester(u16),
 }
@@ -104,13 +107,14 @@ impl Version {
     }
 
     /// Whether this version is `exact`, or a less exact spelling of `exact`.
+    #[inline]
     pub(crate) fn could_be(&self, exact: &Self) -> bool {
-        let same_build = match (&self.build, &exact.build) {
+        let same_build = || match (&self.build, &exact.build) {
             (Build::Unstated, _) => true,
             (Build::Rke1(own, None), Build::Rke1(other, _)) => own == other,
             (own, other) => own == other,
         };
-        self.minor == exact.minor && (self.patch.is_none() || self.patch == exact.patch && same_build)
+        self.minor == exact.minor && (self.patch.is_none() || self.patch == exact.patch && same_build())
     }
 }
 
@@ -122,12 +126,11 @@ impl From<Minor> for Version {
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.build != Build::Unstated {
-            f.write_str("v")?;
-        }
-        write!(f, "{}", self.minor)?;
-        if let Some(patch) = self.patch {
-            write!(f, ".{patch}")?;
+        let Minor { major, number } = self.minor;
+        match (self.patch, &self.build) {
+            (None, _) => write!(f, "{major}.{number}")?,
+            (Some(patch), Build::Unstated) => write!(f, "{major}.{number}.{patch}")?,
+            (Some(patch), _) => write!(f, "v{major}.{number}.{patch}")?,
         }
         match &self.stage {
             Stage::Released => {}

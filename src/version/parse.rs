@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Build, Minor, Stage, Version};
+use super::{Build, Label, Minor, Stage, Version};
 use crate::io::InputError;
 use crate::text::quoted;
 
@@ -65,7 +65,7 @@ fn split_build(suffix: &str) -> Option<(&str, Build)> {
         };
         (stage, build)
     } else if let Some((stage, commit)) = around("eks-") {
-        (stage, Build::Eks(label(commit)?.into()))
+        (stage, Build::Eks(label(commit)?))
     } else if let Some((stage, build)) = around("gke.") {
         (stage, Build::Gke(build.parse().ok()?))
     } else {
@@ -79,8 +79,8 @@ fn read_stage(suffix: &str) -> Option<Stage> {
     match suffix {
         "" | "+" => Some(Stage::Released),
         "-ent" => Some(Stage::Commercial),
-        _ if is_support => Some(Stage::Support(label(suffix)?.into())),
-        _ if suffix.ends_with("-head") || suffix.starts_with("+dev") => Some(Stage::Development(label(suffix)?.into())),
+        _ if is_support => Some(Stage::Support(label(suffix)?)),
+        _ if suffix.ends_with("-head") || suffix.starts_with("+dev") => Some(Stage::Development(label(suffix)?)),
         _ => (numbered("-rc").map(Stage::Candidate))
             .or_else(|| numbered("-alpha").map(Stage::Alpha))
             .or_else(|| numbered("-beta").map(Stage::Beta))
@@ -89,7 +89,7 @@ fn read_stage(suffix: &str) -> Option<Stage> {
 }
 
 /// Free text in a version ends up in runbook commands, so only the characters of a tag are allowed.
-fn label(text: &str) -> Option<&str> {
+fn label(text: &str) -> Option<Label> {
     let is_tag = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-+".contains(&byte));
-    (is_tag && (1..=80).contains(&text.len())).then_some(text)
+    (is_tag && (1..=80).contains(&text.len())).then(|| Label::new(text.into()))
 }

@@ -16,11 +16,13 @@ pub struct Span {
 
 impl Span {
     /// Whether `version` is certainly older than the span.
+    #[inline]
     pub fn starts_after(&self, version: &Version) -> bool {
         self.first.as_ref().is_some_and(|first| precedes(version, first))
     }
 
     /// Whether `version` is certainly newer than the span.
+    #[inline]
     pub fn ends_before(&self, version: &Version) -> bool {
         self.last.as_ref().is_some_and(|last| precedes(last, version))
     }
@@ -63,6 +65,7 @@ impl Span {
         self.last.as_ref().map(Version::minor)
     }
 
+    #[inline]
     pub fn has_minor(&self, minor: Minor) -> bool {
         self.first.as_ref().is_none_or(|first| first.minor() <= minor)
             && self.last.as_ref().is_none_or(|last| minor <= last.minor())
@@ -129,7 +132,7 @@ fn upper_bound(end: &Version) -> (Minor, u16) {
 #[inline]
 fn precedes(earlier: &Version, later: &Version) -> bool {
     match (earlier.patch, later.patch) {
-        (Some(earlier_patch), Some(later_patch)) => (earlier.minor, earlier_patch) < (later.minor, later_patch),
+        (Some(earlier_patch), Some(later_patch)) if earlier.minor == later.minor => earlier_patch < later_patch,
         _ => earlier.minor < later.minor,
     }
 }
