@@ -2,12 +2,16 @@
 
 use clap::Args;
 
-use super::{bad_flag, in_flag};
+use super::{AsOf, Failure, bad_flag, in_flag};
 use crate::action::Action;
+use crate::catalog::Catalog;
 use crate::estate::{Cluster, Estate, Goal, Key, Managed, RawFields, RawValue, Route, Table, kubernetes_minor};
 use crate::io::{InputError, choose};
-use crate::plan::{Plan, Verdict};
+use crate::plan::{Plan, PlanError, PlanOptions, Verdict};
+use crate::sorting::SortSlice;
 use crate::text::quoted;
+
+type Planner = fn(&Catalog, &Estate, &PlanOptions) -> Result<Plan, PlanError>;
 
 #[derive(Args)]
 #[command(next_help_heading = "The goal")]
@@ -46,7 +50,7 @@ pub struct GoalFlags {
 
 impl GoalFlags {
     /// The goal that the flags name, or else `stored`. `--within` applies to either.
-    pub fn over(&self, stored: Option<&Goal>) -> Result<Option<Goal>, InputError> {
+    fn over(&self, stored: Option<&Goal>) -> Result<Option<Goal>, InputError> {
         let mut raw = RawFields::default();
         for (key, values) in [
             (Key::GOAL, self.goal.as_slice()),
@@ -73,8 +77,16 @@ impl GoalFlags {
         Option::read(&raw).map_err(in_flag)
     }
 
+    /// The plan that `make` finds for these flags' goal.
+    pub fn plan(&self, make: Planner, catalog: &Catalog, estate: &Estate, as_of: &AsOf) -> Result<Plan, Failure> {
+        let options = PlanOptions { goal: self.over(estate.intent.goal.as_ref())?, ..PlanOptions::new(as_of.day()?) };
+        let plan = make(catalog, estate, &options)?;
+        self.require_effect(&plan)?;
+        Ok(plan)
+    }
+
     /// Refuses a way off RKE1 for a plan in which no cluster leaves it.
-    pub fn require_effect(&self, plan: &Plan) -> Result<(), InputError> {
+    fn require_effect(&self, plan: &Plan) -> Result<(), InputError> {
         let route = |flag: &String| choose("route", flag.rsplit('=').next()?).ok();
         let has_route = self.route.iter().any(|flag| route(flag) != Some(Route::InPlace));
         let flag = has_route.then_some("--route").or(self.overlap.first().map(|_| "--overlap"));
@@ -152,7 +164,7 @@ fn apply(
         None => Ok((None, flag.clone())),
     };
     let mut choices: Vec<(Option<usize>, String)> = flags.iter().map(read).collect::<Result<_, InputError>>()?;
-    choices.sort();
+    choices.order();
     choices.dedup();
     if let Some([(_, one), (_, other)]) = choices.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         return Err(InputError::new(format!("it is both {} and {}", quoted(one), quoted(other))).help("keep one"));

@@ -10,7 +10,7 @@ use super::output::Output;
 use super::plan::scan_and_answer;
 use super::{Answer, AsOf, Failure};
 use crate::catalog::Catalog;
-use crate::plan::{PlanOptions, plan};
+use crate::plan::plan;
 use crate::report;
 
 #[derive(Args)]
@@ -39,8 +39,7 @@ pub fn run(
     let (format, mut estate) = (output.format()?, flags.or_file(path.as_deref(), catalog)?);
     goal.choose_routes(&mut estate)?;
     let destination = output.destination(&Vec::from_iter(path), catalog)?;
-    let options = PlanOptions { goal: goal.over(estate.intent.goal.as_ref())?, ..PlanOptions::new(as_of.day()?) };
-    let mut plan = plan(catalog, &estate, &options)?;
+    let mut plan = goal.plan(plan, catalog, &estate, as_of)?;
     let answer = scan_and_answer(catalog, &mut plan, path.as_deref());
     destination.write(&report::next::render(catalog, &plan, format, output.prose_layout())?)?;
     Ok(answer)

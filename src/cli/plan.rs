@@ -13,7 +13,7 @@ use crate::catalog::Catalog;
 use crate::check::MAX_PLAN_MIB;
 use crate::estate::{Key, RawFields, RawValue};
 use crate::io::{InputError, files};
-use crate::plan::{Plan, PlanOptions, Verdict, plan};
+use crate::plan::{Plan, Verdict, plan};
 use crate::report::runbook::{self, Part};
 use crate::report::{self, Detail, PlanFormat};
 use crate::scan::scan_along;
@@ -102,10 +102,8 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     })?;
     let part = Part::named(only, &estate).map_err(|error| error.origin("--only"))?;
     let part = only.first().map(|_| &part);
-    let goal = arguments.goal.over(estate.intent.goal.as_ref())?;
     let destination = arguments.output.destination(&Vec::from_iter(&arguments.estate), catalog)?;
-    let mut plan = plan(catalog, &estate, &PlanOptions { goal, ..PlanOptions::new(arguments.as_of.day()?) })?;
-    arguments.goal.require_effect(&plan)?;
+    let mut plan = arguments.goal.plan(plan, catalog, &estate, &arguments.as_of)?;
     if matches!(format, PlanFormat::Csv | PlanFormat::Ics) && !estate.pace.is_dated() {
         say(&format!("note: The windows start on {}. Give --start for another day.", plan.as_of));
     }

@@ -14,7 +14,7 @@ use super::output::{Destination, Output};
 use super::{Answer, AsOf, Failure, bad_flag, say};
 use crate::catalog::Catalog;
 use crate::estate::{Edit, Estate};
-use crate::plan::{self, PlanOptions, Verdict};
+use crate::plan::{self, Verdict};
 use crate::preflight::baseline::Baseline;
 use crate::preflight::{self, Preflight, Progress, Readiness, Request, Scope};
 use crate::report::runbook::Part;
@@ -72,8 +72,7 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     goal.choose_routes(&mut estate)?;
     let Part(owners) = Part::named(only, &estate).map_err(|error| error.origin("--only"))?;
     let destination = output.destination(&Vec::from_iter(path), catalog)?;
-    let options = PlanOptions { goal: goal.over(estate.intent.goal.as_ref())?, ..PlanOptions::new(as_of.day()?) };
-    let plan = plan::draft(catalog, &estate, &options)?;
+    let plan = goal.plan(plan::draft, catalog, &estate, as_of)?;
     if after.is_none() && (plan.verdict == Verdict::Blocked || !plan.not_planned.is_empty()) {
         say("warning: The plan is blocked, or leaves a cluster out. `ranchpath plan` says why.");
     }

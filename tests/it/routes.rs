@@ -112,11 +112,14 @@ fn a_route_or_overlap_that_would_have_no_effect_is_refused() {
         "--rancher 2.8.5 --cluster rke1:1.26 --to-rancher 2.9 --route in-place-newer",
         "--rancher 2.8.5 --cluster a=rke1:1.26 --to-rancher 2.9 --overlap a=1.27",
     ] {
-        let output = ranchpath(&format!("plan {flags}")).output().unwrap();
-        assert!(
-            output.status.code() == Some(2) && text(&output.stderr).contains("leave the flag out"),
-            "{flags}: {output:?}"
-        );
+        for command in ["plan", "next", "preflight"] {
+            // With no kubectl to find, a preflight that went ahead would reach no cluster.
+            let output = ranchpath(&format!("{command} {flags}")).env("PATH", "").output().unwrap();
+            assert!(
+                output.status.code() == Some(2) && text(&output.stderr).contains("leave the flag out"),
+                "{command} {flags}: {output:?}"
+            );
+        }
     }
     let stored = plan_of("rancher.version = '2.9.2'\nplan.route = 'new-rancher-newer'", "-");
     stored.assert_finds("note", "route", "has no effect");
