@@ -72,6 +72,7 @@ pub enum Rule {
     UnknownKey,
     Mirror,
     Soak,
+    LongWindow,
 }
 
 impl Rule {
@@ -98,6 +99,7 @@ impl Rule {
             Self::UnknownKey => Some("A key in the estate's `done` that means nothing is named."),
             Self::Mirror => Some("All that a closed network needs under one line of Rancher is mirrored in one step."),
             Self::Soak => Some("A change reaches production only after it has soaked in an earlier environment."),
+            Self::LongWindow => Some("Work that is longer than a window, and cannot be split, is named."),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use super::assemble::{new_rancher, sequence};
 use super::draft::PartialPlan;
 use super::explain::staying;
 use super::goal::require_real_overlaps;
-use super::schedule::{self, deadlines, soak};
+use super::schedule::{self, deadlines, overruns, soak};
 use super::twins::Twins;
 use super::verify::Outcome;
 use super::{
@@ -20,6 +20,7 @@ use crate::estate::{Estate, Goal};
 use crate::finding::{Finding, Rule, Severity};
 use crate::io::InputError;
 use crate::io::json::FORMAT;
+use crate::sorting::SortSlice;
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -41,6 +42,7 @@ impl<'a> Request<'a> {
         require_real_overlaps(self.catalog, &self.estate)?;
         let mut plan = self.attempt()?;
         let unsoaked = schedule::lay_out(self.catalog, &mut plan)?;
+        plan.findings.extend(overruns::warning(&plan));
         soak::warn(self.catalog, &mut plan, &unsoaked);
         deadlines::warn(self.catalog, &mut plan);
         Ok(plan)
@@ -99,7 +101,7 @@ impl<'a> Request<'a> {
         if !findings.iter().any(|finding| finding.severity == Severity::Error) {
             findings.extend(outcome.misses);
         }
-        findings.sort_by_cached_key(|finding| (finding.severity, finding.breach.is_none()));
+        findings.order_by_cached_key(|finding| (finding.severity, finding.breach.is_none()));
 
         Ok(Plan {
             format: FORMAT,

@@ -31,6 +31,26 @@ fn steps_fill_a_window_and_wait_out_the_soak() {
 }
 
 #[test]
+fn work_that_is_longer_than_its_window_is_warned_of() {
+    let with = |minutes| plan(&format!("{THREE} --minutes upgrade-cluster={minutes}"));
+    assert!(with(240).findings("long-window").is_empty());
+    with(241).assert_finds(
+        "warning",
+        "long-window",
+        "4 hours, and the work of windows 1, 2, 3, 4, 5 and 1 more takes up to 5",
+    );
+
+    let pace = "[schedule]\nwaves = ['100%']\nparallel = 1\nminutes.upgrade-cluster = 120";
+    let stores = (0..5).map(|it| format!("[[cluster]]\nname = 's{it}'\ndistribution = 'eks'\nversion = '1.34'\n"));
+    let in_turns = plan_of(&(stores.collect::<String>() + pace), "- --to-kubernetes 1.35");
+    in_turns.assert_finds(
+        "warning",
+        "long-window",
+        "window 1 takes up to 10 and cannot be split. Book more time, make the waves",
+    );
+}
+
+#[test]
 fn development_goes_before_staging_and_that_before_production() {
     let clusters = "--cluster a=eks:1.34 --cluster b=eks:1.34:environment=staging --cluster c=eks:1.34:environment=Dev";
     let plan = plan(&format!("{clusters} --to-kubernetes 1.36 --start 2026-09-01"));

@@ -3,6 +3,7 @@
 mod calendar;
 pub mod deadlines;
 mod durations;
+pub mod overruns;
 mod placing;
 pub mod soak;
 mod ticked;
@@ -10,7 +11,6 @@ mod ticked;
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use itertools::Itertools;
 use serde::Serialize;
 
 use self::placing::Placed;
@@ -19,6 +19,7 @@ use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::estate::Pace;
 use crate::io::InputError;
+use crate::sorting::{SortIterator, SortSlice};
 
 /// When the steps are taken, and what that assumes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -83,7 +84,7 @@ pub fn lay_out(catalog: &Catalog, plan: &mut Plan) -> Result<Vec<usize>, InputEr
     let mut schedule = Schedule::assumed(&plan.start.pace);
     durations::estimate(plan, &schedule);
     let (mut placed, unsoaked) = placing::place(catalog, plan, &schedule)?;
-    placed.sort_by(|a, b| (a.day, &a.team).cmp(&(b.day, &b.team)));
+    placed.order_by(|a, b| (a.day, &a.team).cmp(&(b.day, &b.team)));
     for (number, work) in (1..).zip(placed.chunk_by(|a, b| (a.day, &a.team) == (b.day, &b.team))) {
         for Placed { ids, wave, is_held, .. } in work {
             for &id in ids {
@@ -92,7 +93,7 @@ pub fn lay_out(catalog: &Catalog, plan: &mut Plan) -> Result<Vec<usize>, InputEr
             }
         }
         let (day, team) = (work[0].day, work[0].team.clone());
-        let steps = work.iter().flat_map(|it| &it.ids).copied().sorted().collect();
+        let steps = work.iter().flat_map(|it| &it.ids).copied().ordered().collect();
         let (date, minutes) = (plan.start.pace.is_dated().then_some(day), work.iter().map(|it| it.minutes).sum());
         schedule.windows.push(Window { number, date, team, steps, minutes, day });
     }
