@@ -50,7 +50,8 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
     let layout = Layout { width: output.terminal_width().unwrap_or(usize::MAX), ..Layout::default() };
     let result = match name {
         Some(name) => {
-            let (matrix, view, words) = (matrix::named(name)?, View { catalog, estate, as_of }, words.join(" "));
+            let matrix = matrix::named(name).map_err(|error| with_advice_on_row(error, name, catalog))?;
+            let (view, words) = (View { catalog, estate, as_of }, words.join(" "));
             let grid = matrix.grid(view).filtered(&words, *patches);
             if grid.rows.is_empty() && !words.is_empty() {
                 let error = InputError::new(format!("no row of {} matches {}", matrix.name, quoted(&words)));
@@ -61,4 +62,18 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
         None => report::matrix::list(&matrix::all(), format),
     };
     output.destination(&Vec::from_iter(path), catalog)?.write(&result).map(|()| Answer::Done)
+}
+
+/// An add-on, a chart or a system is a row of a matrix, and has none of its own.
+fn with_advice_on_row(error: InputError, name: &str, catalog: &Catalog) -> InputError {
+    let name = name.to_lowercase();
+    let rows = [
+        ("addons", catalog.addon(&name).is_some()),
+        ("charts", catalog.chart(&name).is_some()),
+        ("systems", catalog.system(&name).is_some()),
+    ];
+    match rows.into_iter().find(|&(_, has_it)| has_it) {
+        Some((matrix, _)) => error.help(format!("did you mean `ranchpath matrix {matrix} {name}`?")),
+        None => error,
+    }
 }

@@ -2,7 +2,8 @@
 
 use super::{Cluster, Key, RawFields, RawValue, Table};
 use crate::io::InputError;
-use crate::text::quoted;
+use crate::text::{nearest, quoted};
+use crate::version::Version;
 
 impl RawFields {
     pub fn from_spec(spec: &str) -> Result<Self, InputError> {
@@ -19,7 +20,7 @@ impl RawFields {
         raw.set(Key::VERSION, version);
         for part in parts.filter(|part| !part.trim().is_empty()) {
             let (word, value) = part.split_once('=').ok_or_else(|| lacks(part, "`=`"))?;
-            let key = Cluster::key(word)?;
+            let key = Cluster::key(word).map_err(|error| with_advice_on_addon(error, word, value))?;
             if raw.get(key).is_some() {
                 let error = InputError::new(format!("`{key}` is given twice"));
                 return Err(error.help("give it once, with commas for a list"));
@@ -28,4 +29,13 @@ impl RawFields {
         }
         Ok(raw)
     }
+}
+
+/// An unknown key that has a version, and is no misspelling, is most likely an add-on.
+fn with_advice_on_addon(error: InputError, word: &str, value: &str) -> InputError {
+    let keys = Vec::from_iter(Cluster::keys().map(Key::name));
+    if nearest(word, &keys).is_some() || value.parse::<Version>().is_err() {
+        return error;
+    }
+    error.help(format!("if it is an add-on, write {}", quoted(&format!("{}={word}={value}", Key::ADDONS))))
 }

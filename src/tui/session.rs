@@ -13,6 +13,9 @@ use crate::estate::Estate;
 use crate::io::InputError;
 use crate::rules::RancherPair;
 
+/// The name that the manual and the app suggest for an estate.
+pub const USUAL_FILE: &str = "estate.toml";
+
 /// The file's text is what is edited and undone. Everything else is read from it after each change.
 pub struct Session {
     pub catalog: &'static Catalog,

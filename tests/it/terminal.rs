@@ -266,3 +266,11 @@ fn the_terminal_is_restored_after_a_panic_and_shows_its_message() {
     assert_eq!(terminal.modes(), [false; 5]);
     assert!(terminal.emulator.screen().contents().contains("on purpose"));
 }
+
+#[test]
+fn a_bare_start_points_to_the_estate_in_its_folder() {
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), CommandBuilder::new(PROGRAM));
+    std::fs::write(folder.path().join("estate.toml"), "rancher.version = '2.9.3'").unwrap();
+    command.cwd(folder.path());
+    Terminal::spawn(80, 24, command).awaits("To open it, run: ranchpath estate.toml");
+}

@@ -8,7 +8,7 @@ use crate::tui::effect::Effect;
 use crate::tui::keys::Press::{self, Char, Ctrl};
 use crate::tui::keys::{self, BACK_TAB, Binding, ESC, Label, MOTIONS, TAB, bind};
 use crate::tui::screens::{self, WELCOME};
-use crate::tui::view::Tab;
+use crate::tui::view::{Tab, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Global {
@@ -50,11 +50,21 @@ pub const GLOBALS: &[Binding<Global>] = &[
     bind(&[Char('q'), INTERRUPT], Global::Quit, "quit", "quit, as :q does"),
 ];
 
+/// A heading, and the keys under it.
+type Section = (&'static str, Vec<Label>);
+
 /// The keys of each screen, and then those that work everywhere.
-pub fn key_sections() -> Vec<(&'static str, Vec<Label>)> {
-    let screens = Tab::VARIANTS.iter().copied().chain(["The first screen"]).zip(screens::all());
-    let own = screens.map(|(name, screen)| (name, screen.labels()));
-    own.chain([("Everywhere", keys::labels(GLOBALS)), ("Moving", keys::labels(MOTIONS))]).collect()
+pub fn key_sections() -> Vec<Section> {
+    with_general_keys(screens::all().iter().enumerate().map(|(place, screen)| section(place, &**screen)).collect())
+}
+
+fn section(place: usize, screen: &dyn View) -> Section {
+    (Tab::VARIANTS.get(place).unwrap_or(&"The first screen"), screen.labels())
+}
+
+fn with_general_keys(mut sections: Vec<Section>) -> Vec<Section> {
+    sections.extend([("Everywhere", keys::labels(GLOBALS)), ("Moving", keys::labels(MOTIONS))]);
+    sections
 }
 
 impl App {
@@ -88,9 +98,8 @@ impl App {
             Global::Reload if is_unsaved && cx.session.path().is_some() => cx.open(Question::reload()),
             Global::Reload => cx.run(Effect::Reload),
             Global::Help => {
-                let mut sections = key_sections();
-                let own = sections.drain(..=WELCOME).nth(self.current);
-                cx.open(Reader::help(&Vec::from_iter(own.into_iter().chain(sections))));
+                let own = section(self.current, &*self.screens[self.current]);
+                cx.open(Reader::help(&with_general_keys(vec![own])));
             }
             Global::Suspend => cx.run(Effect::Suspend),
             Global::Quit if !cx.jobs.is_empty() => cx.defer(),

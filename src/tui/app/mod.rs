@@ -4,7 +4,7 @@ mod globals;
 
 use std::collections::VecDeque;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use chrono::NaiveDate;
@@ -23,7 +23,7 @@ use super::keys::Press::{self, Char};
 use super::keys::{self, MOTIONS, Motion};
 use super::revision::Contents;
 use super::screens::{self, WELCOME};
-use super::session::Session;
+use super::session::{Session, USUAL_FILE};
 use super::unsaved::Unsaved;
 use super::view::{Context, Request, Tab, View};
 use super::{asking, importing};
@@ -58,6 +58,8 @@ impl App {
             cx.show(Tab::Plan);
         } else if let Some(path) = cx.session.path().filter(|_| !cx.session.has_file()) {
             cx.say(format!("{} does not exist. It is created when you save.", path.display()));
+        } else if cx.session.path().is_none() && Path::new(USUAL_FILE).is_file() {
+            cx.say(format!("This folder has {USUAL_FILE}. To open it, run: ranchpath {USUAL_FILE}"));
         }
         let (screens, dialogs, area) = (screens::all(), Vec::new(), Rect::ZERO);
         let mut app = Self { cx, screens, current: WELCOME, dialogs, held: VecDeque::new(), area, has_colour };

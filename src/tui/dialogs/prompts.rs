@@ -7,7 +7,7 @@ use super::prompt::Prompt;
 use crate::estate::{Estate, valid_name};
 use crate::io::InputError;
 use crate::tui::effect::Effect;
-use crate::tui::session::Session;
+use crate::tui::session::{Session, USUAL_FILE};
 use crate::tui::view::Context;
 use crate::tui::{theme, widgets};
 use crate::{date, report, supports};
@@ -55,7 +55,7 @@ pub fn save(then_quit: bool, cx: &mut Context) {
 }
 
 pub fn save_as(then_quit: bool) -> Prompt {
-    Prompt::new("Save the estate", "Open it again with: ranchpath FILE", vec!["estate.toml".into()], move |text, cx| {
+    Prompt::new("Save the estate", "Open it again with: ranchpath FILE", vec![USUAL_FILE.into()], move |text, cx| {
         let path = path(text)?;
         report::format_named_by(&path, &["toml"])?;
         cx.run(Effect::Save { path, may_replace: false, then_quit });
