@@ -86,8 +86,9 @@ pub fn check(check: &Check) -> String {
     page.line("# Check of an upgrade order");
     let (meaning, as_of, date) = (outline::check_meaning(check), check.as_of, check.catalog_date);
     page.paragraph(format!("**{meaning}** As of {as_of}. Releases are known up to {date}."));
-    page.lines(remarks.general().first().map(|_| ""));
-    page.lines(remarks.general().iter().map(&mut item));
+    let (above, below) = remarks.around_steps(check.holds);
+    page.lines(above.first().map(|_| ""));
+    page.lines(above.iter().map(&mut item));
     page.paragraph("## Steps");
     page.line("");
     for step in &check.steps {
@@ -97,6 +98,8 @@ pub fn check(check: &Check) -> String {
         let own = merged(remarks.on(&check.findings, step.id), step.cluster.as_ref());
         page.lines(own.iter().map(|remark| format!("  {}", item(remark))));
     }
+    page.lines(below.first().map(|_| ["", "## About the whole order", ""]).into_iter().flatten());
+    page.lines(below.iter().map(&mut item));
     page.paragraph(sources.definitions());
     page.0
 }

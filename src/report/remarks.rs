@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 
 use super::outline::place;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::plan::{Fold, Plan};
+use crate::sorting::SortSlice;
 
 /// A finding, with every cluster of which the same is said.
 #[derive(Debug, Clone)]
@@ -41,6 +42,12 @@ impl Remarks {
         &self.general
     }
 
+    /// Those to show above the steps of a check, and those below. Nothing lesser comes between a verdict and its errors.
+    pub fn around_steps(&self, holds: bool) -> (&[Remark], &[Remark]) {
+        self.general
+            .split_at(self.general.iter().take_while(|it| holds || it.finding.severity == Severity::Error).count())
+    }
+
     /// Those of the indexed `findings` that are about a step, the gravest first.
     pub fn on<'f>(&self, findings: &'f [Finding], step: usize) -> impl Iterator<Item = &'f Finding> {
         self.places.get(step).into_iter().flatten().map(|&place| &findings[place])
@@ -55,7 +62,7 @@ impl Remarks {
                 clusters.clear();
             }
         }
-        remarks.sort_by_key(|it| it.finding.severity);
+        remarks.order_by_key(|it| it.finding.severity);
         remarks
     }
 }

@@ -21,7 +21,8 @@ pub fn check(check: &Check, layout: Layout) -> String {
     let mut writer = Writer::new(layout);
     writer.page.line(format!("Checked as of {} (releases known to {})", check.as_of, check.catalog_date));
     writer.page.line(outline::check_meaning(check));
-    writer.remarks(&Vec::from_iter(remarks.general()));
+    let (above, below) = remarks.around_steps(check.holds);
+    writer.remarks(&Vec::from_iter(above));
     writer.page.line("");
     let id_width = check.steps.len().to_string().len() + 2;
     for step in &check.steps {
@@ -33,6 +34,7 @@ pub fn check(check: &Check, layout: Layout) -> String {
             writer.remark(&remark, &" ".repeat(id_width + 2));
         }
     }
+    writer.remarks(&Vec::from_iter(below));
     writer.finish()
 }
 

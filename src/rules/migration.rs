@@ -31,7 +31,7 @@ pub fn start(state: &ClusterState, out: &mut Objections) {
     }
     if state.has_windows() && new.windows.is_empty() {
         out.violation(Rule::Rke1Migration, None, || {
-            "The successor has no Windows nodes to take the Windows workloads. If it has, give it `windows`.".into()
+            "The successor has no Windows nodes to take the Windows workloads. If it has, list their releases in its windows.".into()
         });
     }
 }

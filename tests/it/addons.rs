@@ -74,7 +74,7 @@ fn a_newer_successor_gets_a_line_that_suits_it_at_once() {
 #[test]
 fn an_addon_that_the_catalog_lacks_is_named_and_left_alone() {
     for (addon, words) in [
-        ("longhorm=1.4", "Perhaps it is `longhorn`"),
+        ("longhorm=1.4", "Perhaps it is longhorn"),
         ("longhorn=103.3", "part after +up"),
         ("longhorn=7.3", "no line 7.3"),
         ("keda=unknown", "unknown"),

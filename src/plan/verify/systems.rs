@@ -68,7 +68,7 @@ impl<'a> StepJudge<'a> {
             out.raise(Weight::Note, Rule::NodeSystems, None, || {
                 let names = Vec::from_iter(estate.clusters.iter().filter(|it| is_unknown(it)).map(|it| it.name().to_owned()));
                 format!(
-                    "The nodes' operating system is not known for {}, so no step is checked against it. Give `node_os`, or \
+                    "The nodes' operating system is not known for {}, so no step is checked against it. Set node_os, or \
                      import the nodes.",
                     some_of(&names, 8)
                 )

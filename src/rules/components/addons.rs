@@ -31,7 +31,7 @@ impl ComponentKind for Addons {
                         unknown.push(name);
                         continue;
                     };
-                    format!("the catalog has no such add-on. Perhaps it is `{meant}`")
+                    format!("the catalog has no such add-on. Perhaps it is {meant}")
                 }
                 None if addon.is_ranchers() => "its version lacks the part after +up".into(),
                 None => "its version is unknown".into(),
