@@ -3,7 +3,7 @@
 use crate::support::undated;
 use crate::user::User;
 
-/// Each a name, an example to open, and the keys that lead there.
+/// Each a name, an example or a file to open, and the keys that lead there.
 pub const SCENES: &[(&str, &str, &str)] = &[
     ("welcome", "", ""),
     ("matrices", "", "b"),
@@ -43,6 +43,7 @@ pub const SCENES: &[(&str, &str, &str)] = &[
     ("calendar", "mixed-fleet", "4"),
     ("calendar_empty", "", "4"),
     ("workloads_empty", "rke1-windows", "5"),
+    ("workloads", "tests/estates/with-manifests.toml", "5"),
     ("readiness_empty", "rke1-windows", "6"),
     ("prompt_export", "rke1-windows", "e"),
     ("prompt_date", "rke1-windows", "t1/2/2026<Enter>"),
@@ -54,7 +55,7 @@ pub const SCENES: &[(&str, &str, &str)] = &[
 ];
 
 /// Each screen, and each dialog that fills one.
-pub const WIDE: [&str; 10] = [
+pub const WIDE: [&str; 9] = [
     "welcome",
     "matrices_overlap",
     "estate",
@@ -63,12 +64,15 @@ pub const WIDE: [&str; 10] = [
     "plan_folded",
     "plan_timeline",
     "calendar",
-    "workloads_empty",
-    "readiness_empty",
+    "workloads",
 ];
 
 pub fn scene(example: &str) -> User {
-    if example.is_empty() { User::new(None) } else { User::example(example) }
+    match example {
+        "" => User::new(None),
+        _ if example.ends_with(".toml") => User::new(Some(example.as_ref())),
+        _ => User::example(example),
+    }
 }
 
 #[test]

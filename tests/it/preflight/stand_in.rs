@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::{ESTATE, Run, SECRET};
 use crate::import::live::kubectl_that;
-use crate::support::ranchpath;
+use crate::support::{ranchpath, undated};
 
 /// A kubectl whose context Rancher issued, and whose clusters have one cordoned node. It records each call.
 fn kubectl(waits_for: &str) -> TempDir {
@@ -93,4 +93,17 @@ fn the_app_goes_on_while_the_answers_come_and_the_plan_shows_them() {
     fs::write(terminal.folder.path().join("go"), "").unwrap();
     terminal.awaits("✗ Not ready: shop").awaits("these nodes are cordoned");
     terminal.press("w").awaits("new answers").press("3").awaits("✗ shop");
+}
+
+#[test]
+fn the_readiness_screen_with_its_answers() {
+    for (name, columns, rows) in [("readiness", 80, 24), ("readiness_wide", 200, 60)] {
+        let tools = kubectl("true");
+        let mut terminal = crate::terminal::Terminal::start_with(columns, rows, Some(tools.path()));
+        terminal.press("2ashop<Tab>k3s<Tab>1.33<Enter>6r").awaits("✗ Not ready: shop");
+        // A frame may come in parts. The prompt is drawn only once those before it are whole.
+        terminal.awaits_screen(|screen| !screen.contains("Esc stops")).press("/").awaits("Enter keep");
+        terminal.press("<Enter>").awaits("q quit");
+        insta::assert_snapshot!(name, undated(&terminal.emulator.screen().contents()));
+    }
 }
