@@ -37,6 +37,7 @@ fn templates() -> Result<String, Box<dyn Error>> {
 }
 
 /// Every file below a folder, in the order of their paths.
+#[expect(clippy::disallowed_methods, reason = "the program's own sort is not built yet")]
 fn files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut all = Vec::new();
     for entry in fs::read_dir(folder)? {

@@ -1,5 +1,7 @@
 //! Times the catalog's load, plans, imports, scans and keys: `cargo bench`, or `cargo bench -- scans`.
 
+#![expect(clippy::disallowed_methods, reason = "the program's own sort is private")]
+
 mod app;
 
 use std::hint::black_box;

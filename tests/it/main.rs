@@ -1,5 +1,7 @@
 //! The tests that use ranchpath from outside, as one program so that it is linked once.
 
+#![expect(clippy::disallowed_methods, reason = "the tests sort independently of the program")]
+
 mod addons;
 mod app;
 mod bad_input;
