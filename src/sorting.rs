@@ -1,5 +1,5 @@
 //! Stable sorting that is compiled once. The standard library compiles its whole sort again for each comparison, and
-//! those copies would slow the build by a tenth. `clippy.toml` refuses its methods elsewhere.
+//! those copies would be 6% of the program's code. `clippy.toml` refuses its methods elsewhere.
 
 use std::cmp::Ordering;
 use std::mem::replace;
