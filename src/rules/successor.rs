@@ -19,7 +19,9 @@ impl RancherRules<'_> {
             self.first_allowed(changes, |change, out| self.judge_change(state, change, out))
         };
         let newest_of = |minor: Minor| {
-            self.offers_rke2_for(&state.at(&minor.into())).then_some(())?;
+            if !self.offers_rke2_for(&state.at(&minor.into())) {
+                return None;
+            }
             let mut releases = Vec::from_iter(self.catalog.releases(Distribution::Rke2, minor).iter().rev());
             releases.order_by_cached_key(|it| self.faults_of_successor(state, it));
             first_of(&mut releases.into_iter())

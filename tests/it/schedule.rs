@@ -34,11 +34,7 @@ fn steps_fill_a_window_and_wait_out_the_soak() {
 fn work_that_is_longer_than_its_window_is_warned_of() {
     let with = |minutes| plan(&format!("{THREE} --minutes upgrade-cluster={minutes}"));
     assert!(with(240).findings("long-window").is_empty());
-    with(241).assert_finds(
-        "warning",
-        "long-window",
-        "4 hours, and the work of windows 1, 2, 3, 4, 5 and 1 more takes up to 5",
-    );
+    with(241).assert_finds("warning", "long-window", "windows 1, 2, 3, 4, 5 and 1 more takes up to 5 hours");
 
     let pace = "[schedule]\nwaves = ['100%']\nparallel = 1\nminutes.upgrade-cluster = 120";
     let stores = (0..5).map(|it| format!("[[cluster]]\nname = 's{it}'\ndistribution = 'eks'\nversion = '1.34'\n"));
@@ -46,7 +42,7 @@ fn work_that_is_longer_than_its_window_is_warned_of() {
     in_turns.assert_finds(
         "warning",
         "long-window",
-        "window 1 takes up to 10 and cannot be split. Book more time, make the waves",
+        "window 1 takes up to 10 hours and cannot be split, and a window has 4. Book more time, make the waves",
     );
 }
 

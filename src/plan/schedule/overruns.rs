@@ -2,7 +2,7 @@
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::Plan;
-use crate::text::{count, some_of};
+use crate::text::some_of;
 
 pub fn warning(plan: &Plan) -> Option<Finding> {
     let hours = plan.schedule.window_hours;
@@ -15,8 +15,8 @@ pub fn warning(plan: &Plan) -> Option<Finding> {
         false => "",
     };
     let text = format!(
-        "A window has {}, and the work of {} {numbers} takes up to {longest} and cannot be split. Book more time{other_way}.",
-        count(hours.into(), "hour"),
+        "The work of {} {numbers} takes up to {longest} hours and cannot be split, and a window has {hours}. \
+         Book more time{other_way}.",
         if long.len() == 1 { "window" } else { "windows" },
     );
     Some(Finding::new(Severity::Warning, Rule::LongWindow, text))
