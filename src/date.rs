@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use chrono::{Datelike, Months, NaiveDate};
+use chrono::{Datelike, NaiveDate};
 
 use crate::io::InputError;
 use crate::text::{count, quoted, serde_as_text};
@@ -61,14 +61,19 @@ impl From<NaiveDate> for Date {
 }
 
 impl FromStr for Date {
-    type Err = chrono::ParseError;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if text.len() > "YYYY-MM".len() {
-            return Ok(Self { day: text.parse()?, month_only: false });
-        }
-        let first: NaiveDate = format!("{text}-01").parse()?;
-        Ok(Self { day: first + Months::new(1) - chrono::Days::new(1), month_only: true })
+    fn from_str(text: &str) -> Result<Self, InputError> {
+        let mut numbers = text.splitn(3, '-').map(|part| part.trim().parse::<u16>().ok());
+        let mut read = || {
+            let first = NaiveDate::from_ymd_opt(numbers.next()??.into(), numbers.next()??.into(), 1)?;
+            let day = numbers.next();
+            let number = day.unwrap_or(Some(first.num_days_in_month().into()))?;
+            Some(Self { day: first.with_day(number.into())?, month_only: day.is_none() })
+        };
+        read().ok_or_else(|| {
+            InputError::new(format!("{} is no date", quoted(text))).help("write it like 2026-08-15 or 2026-08")
+        })
     }
 }
 
@@ -103,5 +108,13 @@ mod tests {
     fn a_month_lasts_to_its_last_day() {
         let date: Date = "2028-02".parse().unwrap();
         assert_eq!((date.day.to_string(), date.to_string()), ("2028-02-29".into(), "2028-02".into()));
+    }
+
+    #[test]
+    fn a_catalogs_date_has_to_be_a_real_day_or_month() {
+        assert_eq!("2028-02-29".parse::<Date>().map(|it| it.day).ok(), NaiveDate::from_ymd_opt(2028, 2, 29));
+        for text in ["2027-02-29", "2026-13", "2026", "2026-08-", "2026-08-15-1", "15-08-2026", ""] {
+            assert!(text.parse::<Date>().is_err(), "{text}");
+        }
     }
 }

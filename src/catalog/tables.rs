@@ -24,7 +24,8 @@ macro_rules! tables {
 
         impl Tables {
             pub(super) fn join(mut self, mut other: Self) -> Self {
-                $(self.$name.append(&mut other.$name);)+
+                // Most tables are in one file, and need no copy.
+                $(if self.$name.is_empty() { self.$name = other.$name } else { self.$name.append(&mut other.$name) })+
                 self.sources.append(&mut other.sources);
                 Self { date: self.date.or(other.date), listings_through: self.listings_through.or(other.listings_through), ..self }
             }

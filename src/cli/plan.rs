@@ -120,6 +120,8 @@ pub fn run(arguments: &Arguments, catalog: &Catalog) -> Result<Answer, Failure> 
             destination.write(&result)?;
         }
     }
+    // The process is about to end, and a large plan is slow to free.
+    std::mem::forget(plan);
     Ok(answer)
 }
 

@@ -248,9 +248,11 @@ impl Step {
         }
     }
 
+    /// Writes what only a reader needs, which a plan that is only compared does without.
     pub(super) fn name(&mut self, key: &StepKey) {
         self.key = key.to_string();
         self.short_name = short_name(&self.key);
+        self.from = self.ends[0].to_string();
     }
 
     fn new(key: &StepKey, ends: [Endpoint; 2], operation: Operation, text: String, reasons: Arc<[Reason]>) -> Self {
@@ -263,7 +265,7 @@ impl Step {
             addon: operation.change.addon().cloned(),
             rancher: Some(operation.side),
             rule: key.name.cause.as_ref().map(ToString::to_string),
-            from: ends[0].to_string(),
+            from: String::new(),
             to: ends[1].to_string(),
             text,
             skip_if_there: false,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::outline::{self, Subject};
 use crate::action::Action;
 use crate::estate::Side;
-use crate::plan::{Plan, Step};
+use crate::plan::{Endpoint, Plan, Step};
 use crate::sorting::SortIterator;
 use crate::text::{count, grouped, list};
 use crate::version::Version;
@@ -105,13 +105,13 @@ pub fn phases(plan: &Plan, spell: &dyn Fn(&str) -> String) -> Vec<Phase> {
 /// What some steps do, in a line.
 pub fn work(steps: &[&Step], spell: &dyn Fn(&str) -> String) -> String {
     let of = |action| steps.iter().filter(move |step| step.action == action);
-    let mut reached = IndexMap::<&str, [String; 2]>::new();
+    let mut reached = IndexMap::<&str, [&Endpoint; 2], foldhash::fast::RandomState>::default();
     for step in of(Action::UpgradeCluster) {
-        let lines = step.ends.each_ref().map(|end| end.line().to_string());
-        reached.entry(step.subject()).or_insert(lines.clone())[1].clone_from(&lines[1]);
+        reached.entry(step.subject()).or_insert(step.ends.each_ref())[1] = &step.ends[1];
     }
-    let upgrades =
-        grouped(reached.iter().map(|(&cluster, [from, to])| ((to, from == to), cluster))).into_iter().ordered();
+    let ends =
+        reached.iter().map(|(&cluster, [from, to])| ((to.line().to_string(), from.line() == to.line()), cluster));
+    let upgrades = grouped(ends).into_iter().ordered();
     let upgrades = upgrades.map(|((minor, is_patch), clusters)| {
         format!("{} to {}{minor}", who(&clusters, spell), if is_patch { "a later " } else { "" })
     });

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::action::Action;
 use crate::plan::draft::{DraftStep, Task};
 use crate::plan::gates::{Due, follow_ups};
-use crate::plan::{EstateState, GateContext, Gates, RemovedApi, Step, StepKey};
+use crate::plan::{Change, EstateState, GateContext, Gates, RemovedApi, Step, StepKey};
 use crate::sorting::SortIterator;
 use crate::version::Minor;
 
@@ -81,10 +81,10 @@ impl Sequence {
         if self.is_shown {
             step.name(&estate.key_of(&step.operation));
         }
-        if let Some((before, after)) = cluster.zip(estate.subject_after(&step.operation))
-            && let (from, to) = (before.state.serving_minor(), after.state.serving_minor())
+        if let (Some(before), Change::Cluster(change)) = (cluster, &step.operation.change)
             && !before.state.is_harvester()
         {
+            let (from, to) = (before.state.serving_minor(), before.state.after(change).serving_minor());
             let removed = self.removed.entry((from, to));
             step.removes = Arc::clone(removed.or_insert_with(|| RemovedApi::between(estate.catalog(), from, to)));
         }
