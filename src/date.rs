@@ -64,12 +64,12 @@ impl FromStr for Date {
     type Err = InputError;
 
     fn from_str(text: &str) -> Result<Self, InputError> {
-        let mut numbers = text.splitn(3, '-').map(|part| part.trim().parse::<u16>().ok());
+        let month_only = text.len() <= "YYYY-MM".len();
+        let mut numbers = text.splitn(if month_only { 2 } else { 3 }, '-').map(|part| part.trim().parse::<u16>().ok());
         let mut read = || {
             let first = NaiveDate::from_ymd_opt(numbers.next()??.into(), numbers.next()??.into(), 1)?;
-            let day = numbers.next();
-            let number = day.unwrap_or(Some(first.num_days_in_month().into()))?;
-            Some(Self { day: first.with_day(number.into())?, month_only: day.is_none() })
+            let day = if month_only { first.num_days_in_month().into() } else { numbers.next()?? };
+            Some(Self { day: first.with_day(day.into())?, month_only })
         };
         read().ok_or_else(|| {
             InputError::new(format!("{} is no date", quoted(text))).help("write it like 2026-08-15 or 2026-08")
@@ -113,7 +113,9 @@ mod tests {
     #[test]
     fn a_catalogs_date_has_to_be_a_real_day_or_month() {
         assert_eq!("2028-02-29".parse::<Date>().map(|it| it.day).ok(), NaiveDate::from_ymd_opt(2028, 2, 29));
-        for text in ["2027-02-29", "2026-13", "2026", "2026-08-", "2026-08-15-1", "15-08-2026", ""] {
+        for text in
+            ["2027-02-29", "2026-13", "2026", "2026-08-", "2026-08-15-1", "15-08-2026", "26-8-5", "2026-008", ""]
+        {
             assert!(text.parse::<Date>().is_err(), "{text}");
         }
     }
