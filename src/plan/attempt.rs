@@ -45,6 +45,7 @@ impl<'a> Request<'a> {
         plan.findings.extend(overruns::warning(&plan));
         soak::warn(self.catalog, &mut plan, &unsoaked);
         deadlines::warn(self.catalog, &mut plan);
+        plan.findings.order_by_key(|finding| finding.severity);
         Ok(plan)
     }
 

@@ -97,7 +97,7 @@ pub fn phases(plan: &Plan, spell: &dyn Fn(&str) -> String) -> Vec<Phase> {
         heading,
         work: work(&steps, spell),
         windows: steps.iter().map(|step| step.window).unique().count(),
-        until: steps.iter().map(|step| plan.schedule.window_of(step).day).max().unwrap_or(plan.as_of),
+        until: plan.schedule.last_day(&steps).unwrap_or(plan.as_of),
     };
     by_heading.into_iter().map(phase).collect()
 }

@@ -11,7 +11,6 @@ use crate::date::Date;
 use crate::finding::{Finding, Rule, Severity};
 use crate::lifecycle::{DeadlineKind, Period};
 use crate::plan::{Change, EstateState, Operation};
-use crate::sorting::SortSlice;
 
 /// A day that a step is meant to come before.
 struct Cutoff<'a> {
@@ -80,7 +79,6 @@ pub fn warn(catalog: &Catalog, plan: &mut Plan) {
     });
     findings.extend(outlived(&end, plan));
     plan.findings.extend(findings);
-    plan.findings.order_by_key(|finding| finding.severity);
 }
 
 /// Those of all that runs, each with its cluster.

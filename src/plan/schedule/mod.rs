@@ -74,6 +74,11 @@ impl Schedule {
         &self.windows[step.window - 1]
     }
 
+    /// The day of the last window that has one of these steps.
+    pub(crate) fn last_day(&self, steps: &[&Step]) -> Option<NaiveDate> {
+        steps.iter().map(|step| self.window_of(step).day).max()
+    }
+
     pub(crate) fn date_of(&self, step: &Step) -> Option<NaiveDate> {
         self.windows.get(step.window.checked_sub(1)?)?.date
     }

@@ -11,7 +11,6 @@ use crate::catalog::Catalog;
 use crate::estate::Environment;
 use crate::finding::{Finding, Rule, Severity};
 use crate::plan::{Endpoint, Operation, Plan, PlannedCluster, Step};
-use crate::sorting::SortSlice;
 use crate::text::some_of;
 use crate::version::Version;
 
@@ -81,5 +80,4 @@ pub fn warn(catalog: &Catalog, plan: &mut Plan, unsoaked: &[usize]) {
         some_of(&named, 3)
     );
     plan.findings.extend(named.first().map(|_| Finding::new(Severity::Warning, Rule::Soak, text)));
-    plan.findings.order_by_key(|finding| finding.severity);
 }

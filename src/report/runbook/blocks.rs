@@ -51,7 +51,7 @@ pub fn guarded(text: &str, pasting: Pasting, variables: &Variables, usage: &mut 
         }
         let mut body = lines.by_ref().take_while(|&line| line != "```").join("\n");
         let named = body.split('$').skip(1).filter_map(|rest| words(rest.trim_start_matches('{')).next());
-        let needed = named.filter(|name| variables.has(name)).ordered().dedup();
+        let needed = named.filter(|name| variables.has(name)).ordered_set().into_iter();
         let is_its_own = |name: &&str| pasting.is_for_wave && name.parse().is_ok_and(Value::is_of_cluster);
         let (of_cluster, needed): (Vec<_>, Vec<_>) = needed.partition(is_its_own);
         let refusal = needed.iter().map(|name| format!(r#" "${{{name}:?}}""#)).join("");

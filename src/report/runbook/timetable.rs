@@ -62,7 +62,7 @@ pub fn of(all: &Instructions, links: &Links) -> Timetable {
         |it: WindowRow| WindowRow { subjects: in_cell(&it.subjects), team: it.team.as_deref().map(in_cell), ..it };
     let windows =
         all.by_window().into_iter().map(|(number, work)| in_cells(row(all.plan, links, number, &work))).collect_vec();
-    let actions = all.work.iter().map(|work| work.first().action).ordered().dedup();
+    let actions = all.work.iter().map(|work| work.first().action).ordered_set().into_iter();
     Timetable {
         window: count(schedule.window_hours.into(), "hour"),
         soak: schedule.soak_days,

@@ -83,7 +83,7 @@ impl Phase {
         Self {
             heading: outline::heading(steps[0]),
             work: overview::work(&steps, &str::to_owned),
-            until: steps.iter().map(|step| plan.schedule.window_of(step).day).max().unwrap_or(plan.as_of),
+            until: plan.schedule.last_day(&steps).unwrap_or(plan.as_of),
             like: under.iter().map(shown).filter(|like| !like.is_empty()).collect(),
         }
     }
